@@ -1,0 +1,70 @@
+"""The one interface behind which every model sits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal, Protocol, runtime_checkable
+
+from handrail.errors import HandrailError
+
+Stop = Literal["done", "cut_off", "refused", "too_long", "invalid"]
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn. A back end that cannot see attachments answers from the text alone."""
+
+    role: Literal["user", "assistant"]
+    text: str
+    attachments: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a model is told: it keeps nothing from one request to the next."""
+
+    step: str
+    messages: tuple[Message, ...]
+    schema: Mapping[str, Any]
+    system: str | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What came back. Only with `stop == "done"` is the text worth parsing."""
+
+    text: str
+    model: str
+    stop: Stop = "done"
+    detail: str = ""
+    """Why it stopped early, as a sentence."""
+    input_tokens: int = 0
+    """Cached tokens included."""
+    output_tokens: int = 0
+    cost: Decimal | None = None
+    """In US dollars. None means unknown, which is not zero."""
+
+
+class TransportError(HandrailError):
+    """The model could not be reached just now. The same request may work later."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+@runtime_checkable
+class Backend(Protocol):
+    """A model. One instance serves many threads."""
+
+    @property
+    def name(self) -> str:
+        """The spec that opens it, such as `anthropic:claude-sonnet-5-6`."""
+
+    def complete(self, request: Request) -> Answer:
+        """Make one try. Raise `TransportError` if another may help, `InputError` if none can."""
+
+    def close(self) -> None:
+        """Free what it holds."""
