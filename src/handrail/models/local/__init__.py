@@ -1,0 +1,1 @@
+"""The embedded model: fetched once, converted once, and run inside this process."""

@@ -1,0 +1,97 @@
+"""The `local` back end."""
+
+import threading
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from handrail.errors import InputError
+from handrail.models.backend import Answer, Request, Stop
+from handrail.models.local.grammar import grammars
+from handrail.models.local.weights import weights_for
+from handrail.models.options import ModelOptions
+
+if TYPE_CHECKING:
+    from handrail.models.local.runtime import Runtime
+
+_DEFAULT_MAX_TOKENS = 1024
+_SMALLEST_ANSWER = 8
+# No model opens a reply with this unless a grammar makes it.
+_UNLIKELY_OPENING = "^"
+
+
+class Embedded:
+    """Answers one request at a time, as a single one keeps every core busy."""
+
+    def __init__(self, name: str, source: str, cache: Path | None, options: ModelOptions) -> None:
+        self.name = name
+        self._source = source
+        self._cache = cache
+        self._options = options
+        self._turn = threading.Lock()
+        self._runtime: Runtime | None = None
+
+    def prepare(self) -> None:
+        """Fetch the weights now, so that the wait counts towards no step's time."""
+        weights_for(self._source, self._cache)
+
+    def complete(self, request: Request) -> Answer:
+        with self._turn:
+            if self._runtime is None:
+                from handrail.models.local.runtime import Runtime
+
+                self._runtime = Runtime(weights_for(self._source, self._cache), self._options)
+            return self._ask(self._runtime, request)
+
+    def close(self) -> None:
+        # A request that was abandoned keeps the runtime until it ends, and is not waited for.
+        self._runtime = None
+
+    def _ask(self, runtime: "Runtime", request: Request) -> Answer:
+        turns = [("system", request.system)] if request.system else []
+        turns += [(message.role, message.text) for message in request.messages]
+        prompt = runtime.prompt_tokens(turns)
+
+        room = runtime.context - len(prompt)
+        too_long = (
+            f"The prompt takes {len(prompt)} tokens, and the model holds {runtime.context} for "
+            "prompt and answer together. Give the step less text, or use a larger model."
+        )
+        if room < _SMALLEST_ANSWER:
+            return Answer("", self.name, "too_long", too_long, cost=Decimal(0))
+
+        limit = request.max_tokens or self._options.max_tokens or _DEFAULT_MAX_TOKENS
+        reply = runtime.generate(prompt, _grammar(runtime, request, prompt), min(limit, room))
+
+        stop: Stop
+        if reply["stop_type"] == "eos":
+            stop, detail = "done", ""
+        elif room <= limit:
+            stop, detail = "too_long", too_long
+        else:
+            stop, detail = "cut_off", f"The answer was cut off at its limit of {limit} tokens."
+        return Answer(
+            text=reply["content"],
+            model=self.name,
+            stop=stop,
+            detail=detail,
+            input_tokens=len(prompt),
+            output_tokens=reply["tokens_predicted"],
+            cost=Decimal(0),
+        )
+
+
+def _grammar(runtime: "Runtime", request: Request, prompt: list[int]) -> str:
+    """The tightest grammar that works.
+
+    Given one that it cannot compile, llama.cpp writes freely and reports success. So each is
+    tried first with a forced opening, which costs one token as the prompt stays cached.
+    """
+    trials = grammars(request.schema, _UNLIKELY_OPENING)
+    for grammar, trial in zip(grammars(request.schema), trials, strict=True):
+        if runtime.generate(prompt, trial, 1)["content"].startswith(_UNLIKELY_OPENING):
+            return grammar
+    raise InputError(
+        f"The local model cannot be held to the schema of '{request.step}'. "
+        "Check that each $ref points inside the schema, and that some value can satisfy it."
+    )

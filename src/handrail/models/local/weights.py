@@ -1,0 +1,28 @@
+"""Finds a model's GGUF file, in the cache or wherever the user keeps it."""
+
+from pathlib import Path
+
+import platformdirs
+
+from handrail.errors import InputError
+
+
+def weights_for(source: str, cache: Path | None) -> Path:
+    """`source` is an absolute path, `OWNER/REPO` or `OWNER/REPO:VARIANT`."""
+    if Path(source).is_absolute():
+        return Path(source)
+
+    folder = cache or platformdirs.user_cache_path("handrail", appauthor=False) / "models"
+    target = folder / f"{source.replace('/', '--').replace(':', '--')}.gguf"
+    try:
+        # It gets this name only once it is whole.
+        if not target.exists():
+            from handrail.models.local.install import install
+
+            install(source, target)
+    except OSError as error:
+        raise InputError(
+            f"{source} cannot be saved in {folder}: {error.strerror or error}. "
+            "Make room there, or set HANDRAIL_MODELS_CACHE to a folder that you can write to."
+        ) from None
+    return target

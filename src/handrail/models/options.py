@@ -1,0 +1,33 @@
+"""The `[models]` table of `handrail.toml`."""
+
+from decimal import Decimal
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+
+class Price(BaseModel):
+    """US dollars for a million tokens."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    input: Decimal = Field(ge=0)
+    output: Decimal = Field(ge=0)
+    cache_read: Decimal | None = Field(default=None, ge=0)
+    cache_write: Decimal | None = Field(default=None, ge=0)
+
+
+class ModelOptions(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    max_tokens: PositiveInt | None = None
+    concurrency: PositiveInt = 16
+    timeout: PositiveFloat = 600
+    prices: dict[str, Price] = {}
+
+    openai_base_url: str | None = Field(default=None, repr=False)
+    openai_context: PositiveInt | None = None
+
+    cache: Path | None = None
+    local_context: int = Field(default=8192, ge=256)
+    local_threads: PositiveInt | None = None
