@@ -1,0 +1,89 @@
+"""Workflows of plain code and a few checked model calls, with a person for the rest."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from handrail.engine.engine import Engine, arun, run
+    from handrail.engine.reviewers import Reviewer
+    from handrail.engine.views import Run, Task
+    from handrail.errors import (
+        DecisionError,
+        DefinitionError,
+        HandrailError,
+        InputError,
+        StepError,
+    )
+    from handrail.graph.approvals import approve
+    from handrail.graph.budget import Budget
+    from handrail.graph.checks import check
+    from handrail.graph.context import context
+    from handrail.graph.control import after, each, loop, when
+    from handrail.graph.effects import effect
+    from handrail.graph.model_steps import model
+    from handrail.graph.problem import Policy, Problem
+    from handrail.graph.prompt import Prompt
+    from handrail.graph.resources import resource, setting
+    from handrail.graph.steps import step
+    from handrail.graph.workflows import workflow
+
+__all__ = [
+    "Budget",
+    "DecisionError",
+    "DefinitionError",
+    "Engine",
+    "HandrailError",
+    "InputError",
+    "Policy",
+    "Problem",
+    "Prompt",
+    "Reviewer",
+    "Run",
+    "StepError",
+    "Task",
+    "after",
+    "approve",
+    "arun",
+    "check",
+    "context",
+    "each",
+    "effect",
+    "loop",
+    "model",
+    "resource",
+    "run",
+    "setting",
+    "step",
+    "when",
+    "workflow",
+]
+
+if not TYPE_CHECKING:
+    # Names load on first use, so that `handrail --help` waits for neither pydantic nor SQLAlchemy.
+    _HOMES = {
+        "engine.engine": ("Engine", "arun", "run"),
+        "engine.reviewers": ("Reviewer",),
+        "engine.views": ("Run", "Task"),
+        "errors": ("DecisionError", "DefinitionError", "HandrailError", "InputError", "StepError"),
+        "graph.approvals": ("approve",),
+        "graph.budget": ("Budget",),
+        "graph.checks": ("check",),
+        "graph.context": ("context",),
+        "graph.control": ("after", "each", "loop", "when"),
+        "graph.effects": ("effect",),
+        "graph.model_steps": ("model",),
+        "graph.problem": ("Policy", "Problem"),
+        "graph.prompt": ("Prompt",),
+        "graph.resources": ("resource", "setting"),
+        "graph.steps": ("step",),
+        "graph.workflows": ("workflow",),
+    }
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"handrail.{home}"), name)
+        raise AttributeError(f"module 'handrail' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

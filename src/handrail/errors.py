@@ -8,6 +8,10 @@ class HandrailError(Exception):
 class DefinitionError(HandrailError):
     """A workflow, step or check is declared wrongly."""
 
+    def __init__(self, message: str, where: str | None = None) -> None:
+        super().__init__(f"{where}: {message}" if where else message)
+        self.located = where is not None
+
 
 class StepError(HandrailError):
     """Raise it in a step to fail the run with this sentence, without a retry.

@@ -1,0 +1,1 @@
+"""Declaring workflows and tracing them into graphs. Nothing here runs a step."""

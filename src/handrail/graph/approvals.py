@@ -1,0 +1,69 @@
+"""Putting a value before a person."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from handrail.errors import DefinitionError
+from handrail.graph.arguments import Arguments, type_of
+from handrail.graph.checks import Check, attach
+from handrail.graph.codec import Codec
+from handrail.graph.compatibility import element_type, field_type, is_a, without_none
+from handrail.graph.nodes import ApprovalNode
+from handrail.graph.placeholder import Placeholder
+from handrail.graph.problem import Policy
+from handrail.graph.tracer import tracer_for
+
+T = TypeVar("T")
+
+
+def approve(
+    value: T,
+    /,
+    *,
+    ask_if: Sequence[Check[T]] | None = None,
+    editable: bool | Sequence[str] = False,
+    checks: Sequence[Check[T]] = (),
+    policy: Policy | None = None,
+    title: Callable[[T], str] | None = None,
+    name: str | None = None,
+) -> T:
+    """The value, once a person has approved it. A rejection ends the run.
+
+    With `ask_if`, a person is asked only if one of those rules finds a problem. The person may
+    change the `editable` fields (True for all), and the edit then faces `checks`, the rules and
+    the `policy`. `title(value)` heads the task.
+    """
+    tracer = tracer_for("approve()")
+    arguments = Arguments({"value": value})
+    subject = type_of(value)
+
+    if ask_if is not None and not ask_if:
+        raise DefinitionError("ask_if=[] would never ask. Give a rule, or leave it out.")
+    if bool(editable) != bool(checks):
+        raise DefinitionError("editable= and checks= go together: an edit must face a check.")
+    if isinstance(editable, str):
+        editable = [editable]
+    if not isinstance(editable, bool):
+        editable = tuple(editable)
+        for field in editable:
+            _require_field(subject, field)
+
+    rule_count = len(ask_if or ())
+    attached = attach((*(ask_if or ()), *checks), subject)
+    node = ApprovalNode(
+        arguments=arguments,
+        codec=value._reference.codec if isinstance(value, Placeholder) else Codec(subject),
+        rules=attached[:rule_count] if ask_if else None,
+        edit_checks=attached[rule_count:],
+        editable=editable,
+        policy=policy,
+        title=title,
+    )
+    taken = tracer.take_name("approve", name, 'approve(..., name="...")')
+    return tracer.add(node, taken)  # type: ignore[no-any-return]
+
+
+def _require_field(subject: Any, dotted: str) -> None:
+    for name in dotted.split("."):
+        subject = without_none(subject)
+        subject = element_type(subject, name) if is_a(subject, dict) else field_type(subject, name)

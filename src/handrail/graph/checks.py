@@ -1,0 +1,102 @@
+"""Checks and approval rules, which share one shape."""
+
+import functools
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
+
+from handrail.errors import DefinitionError
+from handrail.graph.arguments import Arguments
+from handrail.graph.compatibility import fits, type_name
+from handrail.graph.function import Function
+from handrail.graph.problem import Problem
+from handrail.graph.steps import Patience
+
+P = ParamSpec("P")
+T = TypeVar("T")
+T_contra = TypeVar("T_contra", contravariant=True)
+
+Finding = str | Problem | Sequence[str | Problem] | None
+
+
+class Check(Generic[T_contra]):
+    """A check with all its arguments but the value to be checked."""
+
+    def __init__(
+        self, declared: "CheckFunction[Any, ...]", given: Mapping[str, Any], name: str
+    ) -> None:
+        self.declared = declared
+        self.name = name
+        self.arguments = Arguments(given, prefix=f"{name}.")
+        self._given = given
+
+    def __call__(self, value: T_contra) -> Finding:
+        """Run it outside a workflow, as in a test."""
+        return self.declared.fn(value, **self._given)  # type: ignore[no-any-return]
+
+    def named(self, name: str) -> "Check[T_contra]":
+        """The same check, shown under another name."""
+        return Check(self.declared, self._given, name)
+
+
+class CheckFunction(Generic[T_contra, P]):
+    """Calling it binds every argument but the first. `fn` is the plain function."""
+
+    def __init__(self, fn: Callable[..., Any], patience: Patience, slow: bool) -> None:
+        self.fn = fn
+        self.function = Function(fn)
+        self.patience = patience
+        self.slow = slow
+        if not self.function.parameters:
+            raise DefinitionError(f"The check {self.function.name} must take the value to check.")
+        self.subject = self.function.parameters[0]
+        functools.update_wrapper(self, fn, updated=())
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Check[T_contra]:
+        return Check(self, self.function.bind(args, kwargs, skip=1), self.function.name)
+
+
+class _CheckDecorator(Protocol):
+    def __call__(
+        self, fn: Callable[Concatenate[T, P], Finding | Awaitable[Finding]], /
+    ) -> CheckFunction[T, P]: ...
+
+
+@overload
+def check(
+    fn: Callable[Concatenate[T, P], Finding | Awaitable[Finding]], /
+) -> CheckFunction[T, P]: ...
+@overload
+def check(*, timeout: float | None = None, slow: bool = False) -> _CheckDecorator: ...
+def check(
+    fn: Callable[..., Any] | None = None, /, *, timeout: float | None = None, slow: bool = False
+) -> Any:
+    """Declare a check. It takes the value first, and returns the problem as a sentence, or None.
+
+    It may also return a `Problem`, or a list. A check that raises has not passed. A `slow` one,
+    such as one that calls a model, runs only when the quick ones have passed.
+    """
+    declare = functools.partial(CheckFunction, patience=Patience(timeout=timeout), slow=slow)
+    return declare if fn is None else declare(fn)
+
+
+def attach(checks: Iterable[Any], subject: Any) -> tuple[Check[Any], ...]:
+    """The checks, proved to suit the type `subject`, each under a name of its own."""
+    attached: dict[str, Check[Any]] = {}
+    for given in checks:
+        if isinstance(given, CheckFunction):
+            name = given.function.name
+            raise DefinitionError(f"The check {name} is not called. Write {name}(...).")
+        if not isinstance(given, Check):
+            raise DefinitionError(f"{given!r} is not a check. Declare one with @check.")
+        expected = given.declared.function.hints.get(given.declared.subject, Any)
+        if not fits(subject, expected):
+            raise DefinitionError(
+                f"The check {given.name} is for {type_name(expected)}, "
+                f"but is put on {type_name(subject)}."
+            )
+        name, count = given.name, 1
+        while name in attached:
+            count += 1
+            name = f"{given.name}#{count}"
+        attached[name] = given.named(name)
+    return tuple(attached.values())

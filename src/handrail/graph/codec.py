@@ -1,0 +1,121 @@
+"""Values to JSON and back, through their type annotations."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError, to_json
+
+from handrail.errors import DefinitionError
+from handrail.graph.compatibility import type_name
+from handrail.graph.problem import Problem
+
+
+class MisfitError(ValueError):
+    """A value does not fit its type or schema."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        shown = [f"{p.field}: {p.message}" if p.field else p.message for p in problems[:5]]
+        super().__init__("; ".join(shown))
+        self.problems = problems
+
+
+class Codec:
+    """Stores the values of one type."""
+
+    def __init__(self, annotation: Any) -> None:
+        self.type = annotation
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[Any]:
+        try:
+            return TypeAdapter(self.type)
+        except PydanticUserError:
+            raise DefinitionError(
+                f"{type_name(self.type)} cannot be stored as JSON. Use a pydantic model, a "
+                "dataclass or plain types; hand clients to steps as resources."
+            ) from None
+
+    @cached_property
+    def schema(self) -> Mapping[str, Any]:
+        return self.adapter.json_schema()
+
+    def validate(self, value: object) -> Any:
+        try:
+            return self.adapter.validate_python(value)
+        except ValidationError as error:
+            raise MisfitError(_problems(error)) from None
+
+    def decode(self, text: str) -> Any:
+        try:
+            return self.adapter.validate_json(text)
+        except ValidationError as error:
+            raise MisfitError(_problems(error)) from None
+
+    def encode(self, value: object) -> str:
+        """JSON that decodes to an equal value, so that a replay sees what the first run saw."""
+        value = self.validate(value)
+        try:
+            text = self.adapter.dump_json(value, by_alias=True, round_trip=True, warnings=False)
+        except PydanticSerializationError as error:
+            raise MisfitError([Problem(f"it is not JSON ({error})")]) from None
+
+        if self.decode(stored := text.decode()) != value:
+            changed = (
+                f"it would come back changed from JSON as {type_name(self.type)}; annotate its "
+                "exact type (a Decimal, date, tuple, subclass or secret under a wider one is lost)"
+            )
+            raise MisfitError([Problem(changed)])
+        return stored
+
+
+class SchemaCodec(Codec):
+    """Stores plain JSON that is held to a JSON Schema document."""
+
+    def __init__(self, schema: Mapping[str, Any]) -> None:
+        from jsonschema import Draft202012Validator, SchemaError, validators
+        from referencing import Registry
+
+        super().__init__(Any)
+        self.schema = schema
+        dialect = validators.validator_for(schema, Draft202012Validator)
+        try:
+            dialect.check_schema(dict(schema))
+        except SchemaError as error:
+            raise DefinitionError(f"This is not a valid JSON Schema: {error.message}.") from None
+        # An empty registry, or a `$ref` would be fetched from the network.
+        self._validator = dialect(
+            schema, format_checker=dialect.FORMAT_CHECKER, registry=Registry()
+        )
+
+    def validate(self, value: object) -> Any:
+        problems = [
+            Problem(error.message, ".".join(map(str, error.absolute_path)) or None)
+            for error in self._validator.iter_errors(value)  # type: ignore[arg-type]
+        ]
+        if problems:
+            raise MisfitError(problems)
+        return value
+
+    def decode(self, text: str) -> Any:
+        return self.validate(super().decode(text))
+
+
+def codec_for(shape: Any) -> Codec:
+    """A codec for a type, or for a JSON Schema document."""
+    return SchemaCodec(shape) if isinstance(shape, Mapping) else Codec(shape)
+
+
+def constant_json(value: object) -> str:
+    """A constant as JSON that is the same in every process."""
+    if isinstance(value, set | frozenset):
+        return f"[{','.join(sorted(map(constant_json, value)))}]"
+    return to_json(value).decode()
+
+
+def _problems(error: ValidationError) -> list[Problem]:
+    return [
+        Problem(fault["msg"], ".".join(map(str, fault["loc"])) or None)
+        for fault in error.errors(include_url=False, include_input=False)
+    ]

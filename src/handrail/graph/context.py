@@ -1,0 +1,64 @@
+"""What running code can learn about its place in a run."""
+
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from handrail.errors import StepError
+from handrail.graph.problem import Problem
+from handrail.graph.prompt import Prompt
+from handrail.settings import Settings
+
+T = TypeVar("T")
+
+Asker = Callable[[Any, Prompt, str | None], Any]
+
+
+@dataclass(slots=True)
+class Context:
+    """The place of the step, check, effect or resource that is running."""
+
+    settings: Settings
+    run_id: str = ""
+    path: str = ""
+    key: str = ""
+    """For an effect: the same on every repeat, so that the other system can tell."""
+    attempt: int = 1
+    problems: tuple[Problem, ...] = ()
+    """For a prompt: what was wrong with the attempt before."""
+    _asker: Asker | None = None
+
+    @property
+    def home(self) -> Path:
+        """The folder for this project's state."""
+        return self.settings.home
+
+    @property
+    def project(self) -> Path:
+        """The folder that holds `flows/` and `handrail.toml`."""
+        return self.settings.project
+
+    @overload
+    def ask(self, schema: type[T], prompt: str | Prompt, *, model: str | None = None) -> T: ...
+    @overload
+    def ask(
+        self, schema: Mapping[str, Any], prompt: str | Prompt, *, model: str | None = None
+    ) -> Any: ...
+    def ask(self, schema: Any, prompt: str | Prompt, *, model: str | None = None) -> Any:
+        """In a check, ask a model for a second opinion. The call is journalled and budgeted."""
+        if self._asker is None:
+            raise StepError(
+                "Only a check in a run may call context().ask(). Declare any other model call "
+                "with @model, so that its answer is checked."
+            )
+        return self._asker(schema, Prompt(prompt) if isinstance(prompt, str) else prompt, model)
+
+
+current: ContextVar[Context] = ContextVar("handrail_context")
+
+
+def context() -> Context:
+    """The running step's context. Outside a run it is that of a first attempt."""
+    return current.get(None) or Context(Settings.load())

@@ -1,0 +1,88 @@
+"""A workflow's graph as text and as Mermaid."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from handrail.graph.compatibility import type_name
+from handrail.graph.nodes import ApprovalNode, LoopNode, Node, Scope, WhenNode
+from handrail.graph.workflows import Workflow
+
+_SHAPES = {
+    "input": '(["{}"])',
+    "value": '(("{}"))',
+    "code": '["{}"]',
+    "model": '("{}")',
+    "check": '{{{{"{}"}}}}',
+    "human": '[/"{}"\\]',
+    "effect": '[("{}")]',
+    "when": '{{"{}"}}',
+    "each": '[["{}"]]',
+    "loop": '[["{}"]]',
+}
+_COLOURS = {"model": "#ede9fe", "check": "#dcfce7", "human": "#fef3c7", "effect": "#fee2e2"}
+
+
+def as_text(workflow: Workflow[..., Any]) -> str:
+    inputs = ", ".join(f"{name}: {type_name(n.codec.type)}" for name, n in workflow.inputs.items())
+    head = f"{workflow.name}({inputs}) -> {type_name(workflow.graph.result.codec.type)}"
+    return "\n".join([head, *_text(workflow.graph, "  ")])
+
+
+def _text(scope: Scope, indent: str) -> Iterator[str]:
+    for node in scope.nodes:
+        reads = ", ".join(dict.fromkeys(map(str, node.arguments.references.values())))
+        bound = f", at most {node.at_most} turns" if isinstance(node, LoopNode) else ""
+        yield f"{indent}{f'[{node.kind}]':<9}{node.name}({reads}){bound}"
+        for check in node.checks:
+            yield f"{indent}  {'[check]':<9}{_role(node, check)}{check.name}"
+        for title, inner in _inner(node):
+            if title:
+                yield f"{indent}  {title}:"
+            yield from _text(inner, indent + ("    " if title else "  "))
+
+
+def _role(node: Node, check: object) -> str:
+    if not isinstance(node, ApprovalNode):
+        return ""
+    return "after an edit: " if check in node.edit_checks else "ask if: "
+
+
+def _inner(node: Node) -> list[tuple[str, Scope]]:
+    named = node.arms.items() if isinstance(node, WhenNode) else [("", s) for s in node.scopes]
+    return [(title, scope) for title, scope in named if scope.nodes]
+
+
+def as_mermaid(workflow: Workflow[..., Any]) -> str:
+    lines = ["flowchart TD", *_Mermaid().scope(workflow.graph, "  ")]
+    lines += [f"  classDef {kind} fill:{fill},color:#111" for kind, fill in _COLOURS.items()]
+    return "\n".join(lines)
+
+
+class _Mermaid:
+    def __init__(self) -> None:
+        self._ids: dict[object, str] = {}
+
+    def _id(self, thing: object) -> str:
+        return self._ids.setdefault(thing, f"n{len(self._ids)}")
+
+    def _box(self, thing: object, kind: str, label: str) -> str:
+        style = f":::{kind}" if kind in _COLOURS else ""
+        return self._id(thing) + _SHAPES[kind].format(_escape(label)) + style
+
+    def scope(self, scope: Scope, indent: str) -> Iterator[str]:
+        for node in (*scope.inputs, *scope.nodes):
+            yield indent + self._box(node, node.kind, node.name)
+            for check in node.checks:
+                box = self._box(check, "check", check.name)
+                yield f"{indent}{self._id(node)} -.- {box}"
+            for title, inner in _inner(node):
+                yield f'{indent}subgraph {self._id(inner)} ["{_escape(title or node.kind)}"]'
+                yield from self.scope(inner, indent + "  ")
+                yield f"{indent}end"
+                yield f"{indent}{self._id(node)} -.-> {self._id(inner)}"
+            for need in sorted(node.needs, key=lambda need: need.address):
+                yield f"{indent}{self._id(need)} --> {self._id(node)}"
+
+
+def _escape(label: str) -> str:
+    return "".join(c if c.isalnum() or c in "_/:.- " else f"#{ord(c)};" for c in label)

@@ -1,0 +1,125 @@
+"""Effects: the steps that write to the world outside."""
+
+import functools
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar, overload
+
+from handrail.errors import DefinitionError
+from handrail.graph.arguments import Arguments
+from handrail.graph.codec import Codec
+from handrail.graph.function import Function
+from handrail.graph.nodes import EffectNode
+from handrail.graph.steps import Declared, Patience
+from handrail.graph.tracer import tracing
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+Companion = Callable[..., Any] | None
+
+
+class Effect(Declared, Generic[P, T]):
+    """Outside a workflow it is the plain function."""
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        *,
+        patience: Patience,
+        idempotent: bool,
+        lookup: Companion,
+        key: Companion,
+        compensate: Companion,
+        simulate: Companion,
+    ) -> None:
+        super().__init__(fn)
+        self.patience = patience
+        self.idempotent = idempotent
+        self.codec = Codec(self.function.returns)
+        self.lookup = self._companion("lookup", lookup)
+        self.key = self._companion("key", key)
+        self.compensate = self._companion("compensate", compensate, "result")
+        self.simulate = self._companion("simulate", simulate)
+        if patience.retries and not (idempotent or lookup):
+            raise DefinitionError(
+                f"The effect {self.function.name} has retries, but a retry could do it twice. "
+                "Declare it idempotent=True, or give it a lookup=."
+            )
+
+    def _companion(self, role: str, fn: Companion, *extra: str) -> Function | None:
+        if fn is None:
+            return None
+        companion = Function(getattr(fn, "fn", fn))
+        offered = [*self.function.signature.parameters, *extra]
+        for name in companion.parameters:
+            if name not in offered:
+                raise DefinitionError(
+                    f"The {role}= of {self.function.name} takes '{name}', which the effect does "
+                    f"not have. It is called by name, with any of: {', '.join(offered)}."
+                )
+        return companion
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (tracer := tracing.get()) is None:
+            return self.fn(*args, **kwargs)  # type: ignore[no-any-return]
+        arguments = Arguments(self.function.bind(args, kwargs))
+        node = EffectNode(effect=self, arguments=arguments, codec=self.codec)
+        return tracer.add(node, self._take_name(tracer))  # type: ignore[no-any-return]
+
+
+class _EffectDecorator(Protocol):
+    @overload
+    def __call__(self, fn: Callable[P, Coroutine[Any, Any, T]], /) -> Effect[P, T]: ...
+    @overload
+    def __call__(self, fn: Callable[P, T], /) -> Effect[P, T]: ...
+
+
+@overload
+def effect(fn: Callable[P, Coroutine[Any, Any, T]], /) -> Effect[P, T]: ...
+@overload
+def effect(fn: Callable[P, T], /) -> Effect[P, T]: ...
+@overload
+def effect(
+    *,
+    idempotent: bool = False,
+    lookup: Companion = None,
+    key: Companion = None,
+    compensate: Companion = None,
+    simulate: Companion = None,
+    retries: int = 0,
+    backoff: float = 0.5,
+    timeout: float | None = None,
+) -> _EffectDecorator: ...
+def effect(
+    fn: Callable[..., Any] | None = None,
+    /,
+    *,
+    idempotent: bool = False,
+    lookup: Companion = None,
+    key: Companion = None,
+    compensate: Companion = None,
+    simulate: Companion = None,
+    retries: int = 0,
+    backoff: float = 0.5,
+    timeout: float | None = None,
+) -> Any:
+    """Declare a step that writes to the world outside. It is never silently done twice.
+
+    When its outcome is unknown it is repeated with the same `context().key` if `idempotent`, else
+    looked up, else put to a person. These functions take any of the effect's parameters, by name:
+
+    - `lookup` returns the result if the effect has happened, and None if it has not.
+    - `key` returns a business key, under which the effect is done once across all runs.
+    - `compensate` undoes it when the run is rejected or cancelled. It may also take `result`.
+    - `simulate` returns its result in evaluations, where the effect itself never runs.
+    """
+    declare = functools.partial(
+        Effect,
+        patience=Patience(retries, backoff, timeout),
+        idempotent=idempotent,
+        lookup=lookup,
+        key=key,
+        compensate=compensate,
+        simulate=simulate,
+    )
+    return declare if fn is None else declare(fn)

@@ -1,0 +1,107 @@
+"""Proves that an approval really stands between its value and the effects."""
+
+from collections.abc import Iterable, Iterator
+
+from handrail.errors import DefinitionError
+from handrail.graph.nodes import ApprovalNode, Control, EffectNode, Node, Pack, Scope, WhenNode
+from handrail.graph.placeholder import Reference
+
+
+def require_gates(graph: Scope) -> None:
+    """Raise one error that lists every approval which can be passed by."""
+    faults = []
+    for approval in graph.walk():
+        if not isinstance(approval, ApprovalNode):
+            continue
+        bypasses = [
+            f"{effect.origin}: The effect {effect.label} takes the value that is under approval, "
+            "so it would not wait. Pass it the result of approve(...)."
+            for effect in _Bypasses(graph, approval).effects
+        ]
+        faults += bypasses
+        if not bypasses and not _is_used(graph, approval):
+            faults.append(
+                f"{approval.origin}: Nothing depends on this approval, so it would stop nothing. "
+                "Use its result, or after(approved, value)."
+            )
+    if faults:
+        where, _, message = "\n".join(faults).partition(": ")
+        raise DefinitionError(message, where)
+
+
+def _is_used(graph: Scope, node: Node) -> bool:
+    """Whether a step, or the workflow's result, waits for it."""
+    for owner, scope in _scopes(None, graph):
+        if node in scope.result.needs and (owner is None or _is_used(graph, owner)):
+            return True
+        for follower in scope.nodes:
+            if node in follower.needs and (
+                not isinstance(follower, Pack) or _is_used(graph, follower)
+            ):
+                return True
+    return False
+
+
+def _scopes(owner: Node | None, scope: Scope) -> Iterator[tuple[Node | None, Scope]]:
+    yield owner, scope
+    for node in scope.nodes:
+        for inner in node.scopes:
+            yield from _scopes(node, inner)
+
+
+def _data(node: Node) -> Iterable[Reference]:
+    """What its result is made from: not what merely orders it, or what only its checks read."""
+    references = node.arguments.references
+    return (found for label, found in references.items() if not _is_gate(node, label))
+
+
+def _is_gate(node: Node, label: str) -> bool:
+    return isinstance(node, Pack) and label.startswith("gate")
+
+
+class _Bypasses:
+    """Follows the value under approval along every path that does not lead through a person."""
+
+    def __init__(self, graph: Scope, approval: ApprovalNode) -> None:
+        self._approval = approval
+        self._subjects = list(self._sources(graph, approval))
+        self._made_from_it: set[Node] = set()
+        self.effects: list[Node] = []
+        self._follow(graph)
+
+    def _sources(self, graph: Scope, node: Node) -> Iterator[Reference]:
+        """The value, also as it is known before `after` or before `each` takes it apart."""
+        for reference in _data(node):
+            yield reference
+            if isinstance(reference.node, Pack):
+                yield from self._sources(graph, reference.node)
+            for owner, scope in _scopes(None, graph):
+                if owner and owner.kind == "each" and reference.node in scope.inputs:
+                    yield from self._sources(graph, owner)
+
+    def _carries(self, reference: Reference) -> bool:
+        return reference.node in self._made_from_it or any(
+            reference.node is subject.node
+            and all(a == b for a, b in zip(reference.trail, subject.trail, strict=False))
+            for subject in self._subjects
+        )
+
+    def _follow(self, scope: Scope) -> bool:
+        for node in scope.nodes:
+            if self._passes_it_on(node):
+                self._made_from_it.add(node)
+                if isinstance(node, EffectNode):
+                    self.effects.append(node)
+        return any(map(self._carries, _data(scope.result)))
+
+    def _passes_it_on(self, node: Node) -> bool:
+        takes_it = any(map(self._carries, _data(node)))
+        if not isinstance(node, Control):
+            return takes_it and not isinstance(node, ApprovalNode)
+
+        # Where the approval is in one arm of `when`, the value is not under approval in the others.
+        holding = [scope for scope in node.scopes if self._approval in scope.walk()]
+        if takes_it and not holding and not isinstance(node, WhenNode):
+            self._made_from_it.update(node.scopes[0].inputs)
+        results = [self._follow(scope) for scope in holding or node.scopes]
+        return any(results)

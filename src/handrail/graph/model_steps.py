@@ -1,0 +1,126 @@
+"""Model steps, whose answers can be used only once they have a check."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
+
+from handrail.errors import DefinitionError
+from handrail.graph.arguments import Arguments, Refused
+from handrail.graph.checks import Check, attach
+from handrail.graph.codec import Codec, codec_for
+from handrail.graph.nodes import ModelNode
+from handrail.graph.problem import Policy
+from handrail.graph.prompt import Prompt
+from handrail.graph.steps import Declared
+from handrail.graph.tracer import Tracer, origin, tracing
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Guard:
+    """What happens between a model's answer and the next step."""
+
+    retries: int
+    model: str | None
+    retry_model: str | None
+    policy: Policy | None
+    title: Callable[[Any], str] | None
+
+
+class Unchecked(Refused, Generic[T]):
+    """A model's answer. Nothing can be done with it but `checked_by`."""
+
+    def __init__(self, step: "ModelStep[..., T]", arguments: Arguments, tracer: Tracer) -> None:
+        self._step = step
+        self._arguments = arguments
+        self._tracer = tracer
+        tracer.unchecked[self] = origin()
+
+    def checked_by(self, first: Check[T], /, *more: Check[T]) -> T:
+        """The answer, once it has passed these checks or a person has settled it."""
+        step = self._step
+        guards = attach((first, *more), step.codec.type)
+        node = ModelNode(step=step, guards=guards, arguments=self._arguments, codec=step.codec)
+        self._tracer.unchecked.pop(self, None)
+        return self._tracer.add(node, step._take_name(self._tracer))  # type: ignore[no-any-return]
+
+    def refuse(self, *_: object) -> NoReturn:
+        name = self._step.function.name
+        raise DefinitionError(
+            f"The answer of {name} is used unchecked. Write {name}(...).checked_by(...)."
+        )
+
+    if not TYPE_CHECKING:  # Hidden, so that a type checker refuses these uses too.
+        __getattr__ = __getitem__ = __bool__ = __iter__ = __str__ = refuse
+
+
+class ModelStep(Declared, Generic[P, T]):
+    """Outside a workflow it is the plain function, and returns its prompt."""
+
+    def __init__(self, fn: Callable[..., Any], codec: Codec, guard: Guard) -> None:
+        super().__init__(fn)
+        self.codec = codec
+        self.guard = guard
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Unchecked[T]:
+        if (tracer := tracing.get()) is None:
+            return self.fn(*args, **kwargs)  # type: ignore[no-any-return]
+        return Unchecked(self, Arguments(self.function.bind(args, kwargs)), tracer)
+
+
+class _ModelDecorator(Protocol[T]):
+    def __call__(
+        self, fn: Callable[P, str | Prompt | T | Awaitable[str | Prompt | T]], /
+    ) -> ModelStep[P, T]: ...
+
+
+@overload
+def model(
+    schema: type[T],
+    /,
+    *,
+    retries: int = 1,
+    use: str | None = None,
+    retry_with: str | None = None,
+    policy: Policy | None = None,
+    title: Callable[[T], str] | None = None,
+) -> _ModelDecorator[T]: ...
+@overload
+def model(
+    schema: Mapping[str, Any],
+    /,
+    *,
+    retries: int = 1,
+    use: str | None = None,
+    retry_with: str | None = None,
+    policy: Policy | None = None,
+    title: Callable[[Any], str] | None = None,
+) -> _ModelDecorator[Any]: ...
+def model(
+    schema: Any,
+    /,
+    *,
+    retries: int = 1,
+    use: str | None = None,
+    retry_with: str | None = None,
+    policy: Policy | None = None,
+    title: Callable[[Any], str] | None = None,
+) -> Any:
+    """Declare a model call held to `schema`: a pydantic model, or a JSON Schema document.
+
+    The function returns the prompt. Where code knows the answer it may return an instance of the
+    pydantic model instead, which is checked like any other.
+
+    A failed check earns `retries` more attempts, which see the complaint and go to the model
+    `retry_with`, if given. The function is called for each, and may look at `context().attempt`.
+    Then a person gets a task, under `policy`, with the heading `title(last answer)`.
+    `use` pins the step to one model, whatever the run's.
+    """
+    if callable(schema) and not isinstance(schema, type) and not hasattr(schema, "__origin__"):
+        raise DefinitionError("@model needs the schema of its answer: write @model(Invoice).")
+    if retries < 0:
+        raise DefinitionError("retries cannot be negative.")
+    guard = Guard(retries, use, retry_with, policy, title)
+    return lambda fn: ModelStep(fn, codec_for(schema), guard)

@@ -1,0 +1,191 @@
+"""The graph that tracing makes and the engine walks."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from handrail.graph.arguments import Arguments
+from handrail.graph.codec import Codec
+from handrail.graph.placeholder import Reference
+from handrail.graph.problem import Policy
+
+if TYPE_CHECKING:
+    from handrail.graph.checks import Check
+    from handrail.graph.effects import Effect
+    from handrail.graph.model_steps import ModelStep
+    from handrail.graph.steps import Step
+
+Kind = Literal["input", "value", "code", "model", "human", "effect", "when", "each", "loop"]
+
+
+@dataclass(eq=False, kw_only=True)
+class Node:
+    """Known by its `address`: the names of the scopes around it, then its own."""
+
+    kind: ClassVar[Kind]
+
+    codec: Codec
+    arguments: Arguments = field(default_factory=lambda: Arguments({}))
+    name: str = ""
+    address: str = ""
+    origin: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def checks(self) -> tuple["Check[Any]", ...]:
+        return ()
+
+    @property
+    def scopes(self) -> tuple["Scope", ...]:
+        return ()
+
+    @cached_property
+    def references(self) -> dict[str, Reference]:
+        """All that it and its checks read, by label."""
+        found = dict(self.arguments.references)
+        for check in self.checks:
+            found |= check.arguments.references
+        return found
+
+    @cached_property
+    def needs(self) -> frozenset["Node"]:
+        """The nodes that must be done before it starts."""
+        return frozenset(reference.node for reference in self.references.values())
+
+
+@dataclass(eq=False, kw_only=True)
+class Input(Node):
+    """A workflow's parameter, an item of `each`, or the state of a `loop`."""
+
+    kind = "input"
+
+
+@dataclass(eq=False, kw_only=True)
+class Pack(Node):
+    """Puts its argument `value` together once all its arguments are there. It runs no code."""
+
+    kind = "value"
+
+
+@dataclass(eq=False, kw_only=True)
+class CodeNode(Node):
+    kind = "code"
+    step: "Step[..., Any]"
+
+
+@dataclass(eq=False, kw_only=True)
+class EffectNode(Node):
+    kind = "effect"
+    effect: "Effect[..., Any]"
+
+
+@dataclass(eq=False, kw_only=True)
+class ModelNode(Node):
+    kind = "model"
+    step: "ModelStep[..., Any]"
+    guards: tuple["Check[Any]", ...]
+
+    @property
+    def checks(self) -> tuple["Check[Any]", ...]:
+        return self.guards
+
+
+@dataclass(eq=False, kw_only=True)
+class ApprovalNode(Node):
+    kind = "human"
+    rules: tuple["Check[Any]", ...] | None
+    """None asks always."""
+    edit_checks: tuple["Check[Any]", ...]
+    editable: bool | tuple[str, ...]
+    policy: Policy | None
+    title: Callable[[Any], str] | None
+
+    @property
+    def checks(self) -> tuple["Check[Any]", ...]:
+        return (*(self.rules or ()), *self.edit_checks)
+
+
+@dataclass(eq=False, kw_only=True)
+class Scope:
+    """Nodes in an order in which each follows those it needs."""
+
+    inputs: tuple[Input, ...]
+    nodes: tuple[Node, ...]
+    result: Pack
+
+    def walk(self) -> Iterator[Node]:
+        """Its nodes, and those of every scope inside it."""
+        for node in self.nodes:
+            yield node
+            for scope in node.scopes:
+                yield from scope.walk()
+
+    @cached_property
+    def outer(self) -> frozenset[Node]:
+        """The nodes outside it that it reads."""
+        needs = frozenset().union(*(node.needs for node in (*self.nodes, self.result)))
+        return needs - {*self.inputs, *self.nodes}
+
+    @cached_property
+    def followers(self) -> Mapping[Node, list[Node]]:
+        found: dict[Node, list[Node]] = {node: [] for node in self.nodes}
+        for node in self.nodes:
+            for need in node.needs - self.outer - set(self.inputs):
+                found[need].append(node)
+        return found
+
+    @cached_property
+    def waits(self) -> Mapping[Node, int]:
+        """How many of its own nodes each node waits for."""
+        return {node: len(node.needs & self.followers.keys()) for node in self.nodes}
+
+
+@dataclass(eq=False, kw_only=True)
+class Control(Node):
+    """A node that runs scopes. It starts when all that they read from outside is there."""
+
+    @cached_property
+    def needs(self) -> frozenset[Node]:
+        own = frozenset(reference.node for reference in self.references.values())
+        return own.union(*(scope.outer for scope in self.scopes))
+
+
+@dataclass(eq=False, kw_only=True)
+class WhenNode(Control):
+    kind = "when"
+    arms: Mapping[str, Scope]
+    cases: Mapping[Any, str] | None
+    """In the many-way form: the arm for each value."""
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        return tuple(self.arms.values())
+
+
+@dataclass(eq=False, kw_only=True)
+class EachNode(Control):
+    kind = "each"
+    body: Scope
+    key: Callable[[Any], object] | None
+    at_once: int
+    drop_rejected: bool
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        return (self.body,)
+
+
+@dataclass(eq=False, kw_only=True)
+class LoopNode(Control):
+    kind = "loop"
+    body: Scope
+    until: Callable[[Any], bool]
+    at_most: int
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        return (self.body,)

@@ -1,0 +1,26 @@
+"""What a model step asks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A prompt with more than text.
+
+    `examples` are pairs of question and answer. `attachments` are PDFs and images, for models
+    that can see them. `schema` replaces the step's schema for this call, say to make the model
+    choose among candidates, and `parse` then builds the step's value from the answer's JSON.
+    That value faces the step's own schema and checks as any other would.
+    """
+
+    text: str
+    _: KW_ONLY
+    system: str | None = None
+    examples: Sequence[tuple[str, str]] = ()
+    attachments: Sequence[Path] = ()
+    schema: Mapping[str, Any] | None = None
+    parse: Callable[[Any], object] | None = None
+    max_tokens: int | None = None

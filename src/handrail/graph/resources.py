@@ -1,0 +1,61 @@
+"""Clients and settings that steps are handed, and that are never journalled."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, overload
+
+from pydantic import BaseModel
+
+from handrail.errors import DefinitionError
+from handrail.graph.context import context
+
+T = TypeVar("T")
+Section = TypeVar("Section", bound=BaseModel)
+
+
+class Resource:
+    """Stands as a parameter's default until a run puts the real thing in its place."""
+
+    def __init__(
+        self, name: str, factory: Callable[..., Any], stand_in: Callable[..., Any] | None
+    ) -> None:
+        # Underscored, so that no attribute of the real thing is mistaken for one of these.
+        self._name = name
+        self._factory = factory
+        self._stand_in = stand_in
+
+    def __repr__(self) -> str:
+        return f"<resource {self._name}>"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise DefinitionError(
+            f"The resource {self._name} is open only inside a run, as a parameter's default. "
+            "To call a step directly, pass it one of your own."
+        )
+
+
+@overload
+def resource(
+    factory: Callable[..., Iterator[T]], *, stand_in: Callable[..., Iterator[T] | T] | None = None
+) -> T: ...
+@overload
+def resource(
+    factory: Callable[..., T], *, stand_in: Callable[..., Iterator[T] | T] | None = None
+) -> T: ...
+def resource(factory: Callable[..., Any], *, stand_in: Callable[..., Any] | None = None) -> Any:
+    """Declare a resource, to be the default of a parameter: `def post(bill, erp: Erp = ERP)`.
+
+    `factory` is called when a run first needs it. If it is a generator, it is finished when the
+    run ends or waits. Evaluations use `stand_in`, and refuse to run without one.
+    """
+    return Resource(getattr(factory, "__name__", repr(factory)), factory, stand_in)
+
+
+def setting(shape: type[Section], table: str) -> Section:
+    """A resource read from `[table]` in `handrail.toml` and from `HANDRAIL_TABLE_*` variables."""
+
+    def read() -> Section:
+        return context().settings.section(table, shape)
+
+    return Resource(table, read, read)  # type: ignore[return-value]

@@ -1,0 +1,105 @@
+"""Workflows: functions whose body is traced, once, into a graph."""
+
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, Generic, ParamSpec, TypeVar, overload
+
+from handrail.errors import DefinitionError
+from handrail.graph.budget import Budget
+from handrail.graph.codec import Codec
+from handrail.graph.compatibility import bare, fits, type_name
+from handrail.graph.gates import require_gates
+from handrail.graph.nodes import Input, Node
+from handrail.graph.steps import Declared
+from handrail.graph.tracer import trace, tracing
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Workflow(Declared, Generic[P, T]):
+    """Run it with `handrail.run`, or call it in another workflow."""
+
+    def __init__(self, fn: Callable[..., Any], budget: Budget | None) -> None:
+        super().__init__(fn)
+        self.name = self.function.name
+        self.budget = budget
+        if inspect.iscoroutinefunction(fn):
+            raise DefinitionError(
+                f"The workflow {self.name} is async, but its body only wires steps together. "
+                "Declare it with def; its steps may be async."
+            )
+        if self.function.resources:
+            raise DefinitionError(
+                f"The workflow {self.name} takes a resource. Give it to the steps that use it."
+            )
+
+        hints = self.function.hints
+        self.inputs = {
+            name: Input(name=name, codec=Codec(hints.get(name, Any)))
+            for name in self.function.parameters
+        }
+        for node in self.inputs.values():
+            node.codec.adapter  # noqa: B018  An unstorable type is refused now, not in mid-run.
+
+        self.graph = trace(self._body, list(self.inputs.values()))
+        require_gates(self.graph)
+        self._adopt_return_type()
+
+    def _body(self, *placeholders: Any) -> Any:
+        tracer = tracing.get()
+        assert tracer is not None
+        return tracer.call(self.fn, **dict(zip(self.inputs, placeholders, strict=True)))
+
+    def _adopt_return_type(self) -> None:
+        result, declared = self.graph.result, self.function.returns
+        if not fits(result.codec.type, declared):
+            code = self.fn.__code__
+            raise DefinitionError(
+                f"The workflow {self.name} is declared to return {type_name(declared)}, "
+                f"but returns {type_name(result.codec.type)}.",
+                f"{code.co_filename}:{code.co_firstlineno}",
+            )
+        # The traced type is the more exact one, where there is one.
+        if bare(result.codec.type) is Any:
+            result.codec = Codec(declared)
+
+    @cached_property
+    def nodes(self) -> Mapping[str, Node]:
+        """Every node, by address."""
+        return {node.address: node for node in self.graph.walk()}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with the nodes, edges and checks; not with a comment or a step's body."""
+        lines = sorted(
+            f"{node.kind} {address} {sorted(need.address for need in node.needs)} "
+            f"{[check.name for check in node.checks]}"
+            for address, node in self.nodes.items()
+        )
+        return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (tracer := tracing.get()) is None:
+            raise DefinitionError(
+                f"{self.name} is a workflow. Run it with handrail.run({self.name}, ...)."
+            )
+        given = self.function.bind(args, kwargs)
+        with tracer.sub_workflow(self._take_name(tracer)):
+            return tracer.call(self.fn, **given)  # type: ignore[no-any-return]
+
+
+@overload
+def workflow(fn: Callable[P, T], /) -> Workflow[P, T]: ...
+@overload
+def workflow(*, budget: Budget | None = None) -> Callable[[Callable[P, T]], Workflow[P, T]]: ...
+def workflow(fn: Callable[..., Any] | None = None, /, *, budget: Budget | None = None) -> Any:
+    """Declare a workflow. Its body wires steps together, and is checked as it is defined.
+
+    The `budget` is for a whole run: that of a workflow called by another is not used.
+    """
+    declare = functools.partial(Workflow, budget=budget)
+    return declare if fn is None else declare(fn)
