@@ -27,6 +27,8 @@ class ModelOptions(BaseModel):
 
     openai_base_url: str | None = Field(default=None, repr=False)
     openai_context: PositiveInt | None = None
+    openai_images: bool = False
+    openai_temperature: float = Field(default=0, ge=0, le=2)
 
     cache: Path | None = None
     local_context: int = Field(default=8192, ge=256)

@@ -36,7 +36,15 @@ def open_backend(spec: str, settings: Settings) -> Backend:
     """Nothing is fetched, loaded or connected to until the first request."""
     spec = resolve_spec(spec)
     options = settings.section("models", ModelOptions)
-    _, _, model = spec.partition(":")
+    kind, _, model = spec.partition(":")
+    if kind == "anthropic":
+        from handrail.models.claude import Claude
+
+        return Claude(model, options)
+    if kind == "openai":
+        from handrail.models.compatible import Compatible
+
+        return Compatible(model, options)
 
     from handrail.models.local.embedded import Embedded
 

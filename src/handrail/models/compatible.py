@@ -1,0 +1,182 @@
+"""The `openai` back end: any server that offers `/chat/completions`."""
+
+import os
+import re
+import threading
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+
+from handrail.models.attachments import PDF, read_attachment
+from handrail.models.backend import Answer, Message, Request, Stop
+from handrail.models.options import ModelOptions
+from handrail.models.prices import PriceList, Usage
+from handrail.models.service import Service, TooLongError
+from handrail.models.throttle import Throttle
+
+if TYPE_CHECKING:
+    import httpx2
+
+# Tokenizers do not join words, nor more than three digits, so each of these is at least a token.
+_AT_LEAST_A_TOKEN = re.compile(r"[^\W\d_]+|\d{1,3}")
+# The odd tokenizer does, for the commonest phrases.
+_MARGIN = 0.85
+
+
+class _Said(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Said
+    finish_reason: str | None = None
+
+
+class _Cached(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+
+
+class _Counts(BaseModel):
+    prompt_tokens: NonNegativeInt = 0
+    completion_tokens: NonNegativeInt = 0
+    prompt_tokens_details: _Cached | None = None
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Counts | None = None
+
+
+class Compatible:
+    def __init__(self, model: str, options: ModelOptions) -> None:
+        self.name = f"openai:{model}"
+        self._model = model
+        self._options = options
+        self._url = os.environ.get("OPENAI_BASE_URL") or options.openai_base_url or ""
+        self._throttle = Throttle(options.concurrency)
+        self._prices = PriceList(model, self._url, options.prices)
+        self._opening = threading.Lock()
+        self._connection: tuple[httpx2.Client, Service] | None = None
+
+    def complete(self, request: Request) -> Answer:
+        try:
+            with self._throttle.slot():
+                completion = self._send(self._body(request))
+        except TooLongError as error:
+            return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
+
+        choice = completion.choices[0]
+        counts = completion.usage or _Counts()
+        cached = (counts.prompt_tokens_details or _Cached()).cached_tokens or 0
+        usage = Usage(counts.prompt_tokens, counts.completion_tokens, cached)
+        stop, detail = _cut_prompt(request, usage, self._options.openai_context) or _stop(choice)
+        return Answer(
+            text=choice.message.content or "",
+            model=self.name,
+            stop=stop,
+            detail=detail,
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens,
+            cost=self._prices.cost(usage) if usage.input_tokens else None,
+        )
+
+    def close(self) -> None:
+        with self._opening:
+            if self._connection:
+                self._connection[0].close()
+            self._connection = None
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        turns = [{"role": turn.role, "content": self._content(turn)} for turn in request.messages]
+        shape = {"name": "answer", "schema": dict(request.schema)}
+        body: dict[str, Any] = {
+            "model": self._model,
+            "messages": [*system, *turns],
+            "response_format": {"type": "json_schema", "json_schema": shape},
+            "temperature": self._options.openai_temperature,
+        }
+        if limit := request.max_tokens or self._options.max_tokens:
+            body["max_tokens"] = limit
+        return body
+
+    def _content(self, message: Message) -> str | list[dict[str, Any]]:
+        # A model that cannot see refuses the whole request, so images are sent only if asked for.
+        files = message.attachments if self._options.openai_images else ()
+        images = [
+            {"type": "image_url", "image_url": {"url": f"data:{it.media_type};base64,{it.base64}"}}
+            for file in files
+            for it in read_attachment(file)
+            if it.media_type != PDF
+        ]
+        return [*images, {"type": "text", "text": message.text}] if images else message.text
+
+    def _connect(self) -> tuple["httpx2.Client", Service]:
+        import httpx2
+
+        with self._opening:
+            if self._connection is None:
+                service = Service.at(self._url, self.name, "OPENAI_BASE_URL", "OPENAI_API_KEY")
+                most = self._options.concurrency
+                client = httpx2.Client(
+                    base_url=service.url,
+                    headers={"Authorization": f"Bearer {service.key}"} if service.key else {},
+                    timeout=httpx2.Timeout(self._options.timeout, connect=10),
+                    limits=httpx2.Limits(max_connections=None, max_keepalive_connections=most),
+                )
+                self._connection = (client, service)
+            return self._connection
+
+    def _send(self, body: dict[str, Any]) -> _Completion:
+        import httpx2
+
+        client, service = self._connect()
+        try:
+            response = client.post("chat/completions", json=body)
+            # OpenAI's own newer models know this limit by another name, which others do not know.
+            if response.is_error and "max_completion_tokens" in response.text:
+                renamed = {"max_completion_tokens": body.pop("max_tokens", None)}
+                response = client.post("chat/completions", json=body | renamed)
+        except httpx2.RequestError as error:
+            raise service.unreachable(timed_out=isinstance(error, httpx2.ReadTimeout)) from None
+
+        if not response.is_success:
+            try:
+                said = response.json()
+            except ValueError:
+                said = response.text
+            raise service.failure(response.status_code, said, response.headers)
+        try:
+            return _Completion.model_validate_json(response.content)
+        except ValidationError:
+            raise service.garbled() from None
+
+
+def _stop(choice: _Choice) -> tuple[Stop, str]:
+    if choice.message.refusal or choice.finish_reason == "content_filter":
+        return "refused", f"The model declined to answer. {choice.message.refusal or ''}".strip()
+    if choice.finish_reason == "length":
+        return "cut_off", "The answer was cut off at the limit on its length."
+    if choice.finish_reason in ("stop", "eos", None):
+        return "done", ""
+    return "invalid", f"The model stopped without an answer, for '{choice.finish_reason}'."
+
+
+def _cut_prompt(request: Request, usage: Usage, context: int | None) -> tuple[Stop, str] | None:
+    """Some servers drop part of a long prompt and answer anyway. Only their counts show it."""
+    texts = [request.system or "", *(message.text for message in request.messages)]
+    least = int(sum(len(_AT_LEAST_A_TOKEN.findall(text)) for text in texts) * _MARGIN)
+    fix = "Raise the server's context size, or give the step less text."
+    if 0 < usage.input_tokens < least:
+        return "too_long", (
+            f"The server read {usage.input_tokens} tokens of a prompt that has at least {least}, "
+            f"so it dropped some. {fix}"
+        )
+    if context and (used := max(least, usage.input_tokens) + usage.output_tokens) >= context:
+        return "too_long", (
+            f"Prompt and answer take {used} tokens and the server holds {context}, "
+            f"so it may have dropped some. {fix}"
+        )
+    return None
