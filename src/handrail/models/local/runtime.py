@@ -12,7 +12,6 @@ from typing import Any
 
 import httpx2
 import psutil
-import xllamacpp
 
 from handrail.errors import InputError
 from handrail.models.backend import TransportError
@@ -28,8 +27,9 @@ class Runtime:
     def __init__(self, file: Path, options: ModelOptions) -> None:
         _check_is_gguf(file)
         key = secrets.token_urlsafe()
+        binding = _import_binding()
         try:
-            self._server = xllamacpp.Server(_parameters(file, options, key))
+            self._server = binding.Server(_configure(binding.CommonParams(), file, options, key))
         except RuntimeError:
             raise InputError(
                 f"llama.cpp cannot load {file}. If the file is damaged, delete it and fetch it "
@@ -96,8 +96,24 @@ def _check_is_gguf(file: Path) -> None:
         raise InputError(f"{file} is not a GGUF model. Give a .gguf file, or use --model local.")
 
 
-def _parameters(file: Path, options: ModelOptions, key: str) -> Any:
-    parameters = xllamacpp.CommonParams()
+def _import_binding() -> Any:
+    """OpenMP reads this setting once, as it loads.
+
+    By default a waiting thread spins for milliseconds, and on a busy machine that takes the core
+    from the very thread it is waiting for.
+    """
+    chosen = os.environ.keys() & {"GOMP_SPINCOUNT", "OMP_WAIT_POLICY"}
+    if not chosen:
+        os.environ["GOMP_SPINCOUNT"] = "10000"
+    try:
+        import xllamacpp
+    finally:
+        if not chosen:
+            os.environ.pop("GOMP_SPINCOUNT", None)
+    return xllamacpp
+
+
+def _configure(parameters: Any, file: Path, options: ModelOptions, key: str) -> Any:
     parameters.model.path = str(file)
     parameters.n_ctx = options.local_context
     parameters.ctx_shift = False
