@@ -1,0 +1,56 @@
+"""What a document is once it has been read: pages of rows of cells."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+COLUMN_GAP = "   "
+
+
+class Cell(NamedTuple):
+    """Words that stand together on one row, and their box in points from the top left.
+
+    It is a tuple so that the journal stores it without the names.
+    """
+
+    text: str
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+
+class Page(BaseModel):
+    """Rows from top to bottom, each with its cells from left to right."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rows: tuple[tuple[Cell, ...], ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(COLUMN_GAP.join(cell.text for cell in row) for row in self.rows)
+
+
+class Document(BaseModel):
+    """The text of a file, with its layout. `load_document` makes one."""
+
+    model_config = ConfigDict(frozen=True)
+
+    path: Path
+    name: str
+    media_type: str = "text/plain"
+    pages: tuple[Page, ...]
+
+    @property
+    def text(self) -> str:
+        """One line for each row, with its columns kept apart, and an empty line between pages."""
+        return "\n\n".join(page.text for page in self.pages)
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,111 @@
+"""How one document writes its numbers and dates."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from handrail.documents.amounts import Amount, decimal_mark_of, find_amounts
+from handrail.documents.dates import day_orders_in, find_dates
+from handrail.documents.printed import Printed
+from handrail.documents.spelling import words_in
+
+Value = str | int | float | Decimal | date
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Reads amounts and dates. What is None is not known, and leaves `1.234` or `3/4/22` ambiguous.
+
+    `Notation.of(document.text)` takes both from the values that can be read in only one way.
+    """
+
+    decimal_mark: str | None = None
+    day_first: bool | None = None
+
+    @classmethod
+    def of(cls, text: str) -> "Notation":
+        mark = decimal_mark_of(_without_dates(text))
+        orders = day_orders_in(text)
+        if not orders and mark == ",":
+            # Where a comma marks the decimals, the month does not come before the day.
+            orders = {True}
+        return cls(mark, orders.pop() if len(orders) == 1 else None)
+
+    def amounts(self, text: str) -> list[Amount]:
+        """Every number in the text, other than percentages and the parts of dates and codes."""
+        return list(find_amounts(_without_dates(text), self.decimal_mark))
+
+    def dates(self, text: str) -> list[Printed[date]]:
+        """Every whole date in the text."""
+        return find_dates(text, self.day_first)
+
+    def parse_amount(self, text: str) -> Decimal:
+        """The one amount in the text. None, several or an ambiguous one raise `ValueError`."""
+        if len(found := self.amounts(text)) != 1:
+            raise ValueError(f"'{text}' is not one amount.")
+        return found[0].value
+
+    def parse_date(self, text: str) -> date:
+        """The one date in the text. None, several or an ambiguous one raise `ValueError`."""
+        if len(found := self.dates(text)) != 1:
+            raise ValueError(f"'{text}' is not one date.")
+        return found[0].value
+
+    def spans(self, value: Value, text: str) -> list[tuple[int, int]]:
+        """Where the text has this value, however it is written. An amount may have either sign.
+
+        An amount or a date may be given as it is in JSON: `"1234.50"`, `"2024-05-16"`.
+        """
+        if isinstance(value, str):
+            words = _spans_of_words(value, text)
+            if (meant := _meant(value)) is None:
+                return words
+            # As words, 12.50 and 1250 are alike.
+            exact = [
+                (start, end) for start, end in words if text[start:end].replace(" ", "") == value
+            ]
+            return self.spans(meant, text) or exact
+        if isinstance(value, date):
+            day = date(value.year, value.month, value.day)
+            return [(found.start, found.end) for found in self.dates(text) if day in found.readings]
+
+        size = abs(Decimal(str(value)))
+        return [
+            (found.start, found.end)
+            for found in self.amounts(text)
+            if size in map(abs, found.readings)
+        ]
+
+
+def _meant(value: str) -> Decimal | date | None:
+    if re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", value):
+        return Decimal(value)
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        return next((found.value for found in find_dates(value)), None)
+    return None
+
+
+def _without_dates(text: str) -> str:
+    for found in find_dates(text):
+        text = text[: found.start] + " " * len(found.text) + text[found.end :]
+    return text
+
+
+def _spans_of_words(value: str, text: str) -> list[tuple[int, int]]:
+    """Whole words only, though they may be spaced in another way, as an IBAN often is."""
+    wanted = "".join(words_in(value))
+    if not wanted:
+        return [found.span() for found in re.finditer(re.escape(value), text) if value.strip()]
+
+    words = [("".join(words_in(w.group())), *w.span()) for w in re.finditer(r"[^\W_]+", text)]
+    spans = []
+    for first, (_, start, _) in enumerate(words):
+        seen = ""
+        for word, _, end in words[first : first + len(wanted)]:
+            seen += word
+            if seen == wanted:
+                spans.append((start, end))
+            if seen == wanted or not wanted.startswith(seen):
+                break
+    return spans
