@@ -1,0 +1,88 @@
+"""A check that the sums on a bill, an order or a receipt add up."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from handrail.errors import DefinitionError
+from handrail.graph.checks import check
+from handrail.graph.problem import Problem
+
+_ZERO = Decimal(0)
+
+
+@check
+def totals_reconcile(
+    value: Any,
+    *,
+    total: str = "total",
+    net: str = "net",
+    tax: str = "tax",
+    lines: str = "lines",
+    charges: str = "charges",
+    amount: str = "amount",
+    tolerance: Decimal = Decimal("0.01"),
+) -> list[Problem]:
+    """The lines add up to the net or to the total, and net plus tax is the total.
+
+    The arguments name the value's fields; `amount` is a field of each line and each charge. What
+    is absent or empty is left out of the sums. Charges, such as shipping or a discount, may count
+    before or after the net. Each rounded line can be half a unit off, so the lines may miss by
+    `tolerance`, and by as much again for every two of them.
+    """
+    if not any(_has(value, name) for name in (net, lines)) or not _has(value, total):
+        raise DefinitionError(
+            f"totals_reconcile needs the field '{total}', and '{net}' or '{lines}'. "
+            "Give it the names of yours, as in totals_reconcile(total='gross', lines='items')."
+        )
+
+    gross, before_tax, taxed = (_number(value, name) for name in (total, net, tax))
+    if gross is None:
+        return [Problem(f"The {total} is missing, so nothing adds up to it.", total)]
+    items = [_number(line, amount) for line in _field(value, lines) or ()]
+    extras = [_number(charge, amount) or _ZERO for charge in _field(value, charges) or ()]
+    if None in items:
+        place = f"{lines}.{items.index(None)}.{amount}"
+        return [Problem(f"Line {items.index(None) + 1} has no {amount}.", place)]
+
+    problems = []
+    # The first so many charges are within the net, and the rest come after it.
+    splits: Sequence[int] = range(len(extras) + 1)
+    if before_tax is not None:
+        base = before_tax + (taxed or _ZERO)
+        fitting = [n for n in splits if abs(base + sum(extras[n:]) - gross) <= tolerance]
+        if not fitting:
+            parts = f"The {net} {before_tax}" + (f" plus the {tax} {taxed}" if taxed else "")
+            problems.append(Problem(f"{parts} makes {base}, but the {total} is {gross}.", total))
+        splits = fitting or splits
+
+    if items:
+        summed = sum(filter(None, items), _ZERO)
+        goals = [gross - sum(extras)]
+        if before_tax is None:
+            goals.append(gross - sum(extras) - (taxed or _ZERO))
+        else:
+            goals += [before_tax - sum(extras[:n]) for n in splits]
+        if all(abs(summed - goal) > tolerance * (len(items) // 2 + 1) for goal in goals):
+            stated = f"the {total} is {gross}"
+            if before_tax is not None:
+                stated = f"the {net} is {before_tax} and {stated}"
+            problems.append(Problem(f"The {lines} add up to {summed}, but {stated}.", lines))
+    return problems
+
+
+def _has(value: Any, name: str) -> bool:
+    return name in value if isinstance(value, Mapping) else hasattr(value, name)
+
+
+def _field(value: Any, name: str) -> Any:
+    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+
+
+def _number(value: Any, name: str) -> Decimal | None:
+    if (found := _field(value, name)) is None:
+        return None
+    try:
+        return Decimal(str(found))
+    except InvalidOperation:
+        raise ValueError(f"The {name} '{found}' is not a number.") from None
