@@ -1,0 +1,100 @@
+"""A document's cells, and which of them stand next to which."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from handrail.documents import Cell, Document, Notation
+
+
+class Spot(NamedTuple):
+    """A cell, and the number of its row, counted through all pages."""
+
+    row: int
+    cell: Cell
+
+    @property
+    def text(self) -> str:
+        return self.cell.text
+
+
+class Grid:
+    def __init__(self, document: Document) -> None:
+        self.text = document.text
+        self.notation = Notation.of(self.text)
+        self.rows = [row for page in document.pages for row in page.rows]
+        self.page_of = [number for number, page in enumerate(document.pages) for _ in page.rows]
+
+    def spots(self) -> Iterator[Spot]:
+        return (Spot(number, cell) for number, row in enumerate(self.rows) for cell in row)
+
+    def row_text(self, row: int) -> str:
+        return "  ".join(cell.text for cell in self.rows[row])
+
+    def before(self, spot: Spot) -> Spot | None:
+        cells = [cell for cell in self.rows[spot.row] if cell.left < spot.cell.left]
+        return _nearest(spot.row, cells[::-1])
+
+    def after(self, spot: Spot) -> Spot | None:
+        cells = [cell for cell in self.rows[spot.row] if cell.left > spot.cell.left]
+        return _nearest(spot.row, cells)
+
+    def above(self, spot: Spot, lines: float = 1.5) -> Spot | None:
+        return self._in_column(spot, range(spot.row - 1, -1, -1), lines)
+
+    def below(self, spot: Spot, lines: float = 1.5) -> Spot | None:
+        return self._in_column(spot, range(spot.row + 1, len(self.rows)), lines)
+
+    def block_below(self, spot: Spot, most: int, first_gap: float = 1.5) -> list[Spot]:
+        """The cells that follow closely under this one, as the lines of an address do."""
+        block: list[Spot] = []
+        found = self.below(spot, first_gap)
+        while found and len(block) < most:
+            block.append(found)
+            found = self.below(found, 1.1)
+        return block
+
+    def labels(self, spot: Spot, start: int, after: int = 0) -> Iterator[str]:
+        """What may be the label of the value at `start` in a cell, the likeliest first."""
+        own = spot.text[after:start]
+        if any(char.isalpha() for char in own):
+            yield own
+            return
+        if before := self.before(spot):
+            yield f"{before.text} {own}"
+            # A word as short as "of" only links the value to the label before it.
+            if len(before.text) < 4 and (further := self.before(before)):
+                yield f"{further.text} {before.text} {own}"
+        # A cell with a digit in it is some other label's value.
+        if (above := self.above(spot)) and not any(char.isdigit() for char in above.text):
+            yield f"{above.text} {own}"
+        yield own
+
+    def _in_column(self, spot: Spot, rows: range, lines: float) -> Spot | None:
+        for row in rows:
+            if self.page_of[row] != self.page_of[spot.row]:
+                break
+            first = self.rows[row][0]
+            gap = max(first.top - spot.cell.bottom, spot.cell.top - first.bottom)
+            if gap > lines * spot.cell.height:
+                break
+            cell = max(self.rows[row], key=lambda cell: overlap(cell, spot.cell))
+            if overlap(cell, spot.cell) > 0:
+                return Spot(row, cell)
+        return None
+
+
+def overlap(one: Cell, other: Cell) -> int:
+    """The width that two cells share. Below 0, it is the distance between them."""
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def part_of(cell: Cell, start: int, end: int) -> Cell:
+    """Some of a cell's text, placed as if all its letters were equally wide."""
+    width = (cell.right - cell.left) / len(cell.text)
+    left, right = (round(cell.left + width * index) for index in (start, end))
+    return Cell(cell.text[start:end], left, cell.top, right, cell.bottom)
+
+
+def _nearest(row: int, cells: list[Cell]) -> Spot | None:
+    # A colon is often set in a column of its own.
+    return next((Spot(row, cell) for cell in cells if any(map(str.isalnum, cell.text))), None)

@@ -1,0 +1,225 @@
+"""Who issued the invoice. Both parties are printed on it, so being printed proves nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from handrail.documents import find_currencies
+from steps.evidence import vocabulary as words
+from steps.evidence.candidates import REFUTED, Candidate, Shortlist
+from steps.evidence.grid import Grid, Spot, overlap
+from steps.evidence.vocabulary import Code, Party, meaning, plain
+from steps.names import LEGAL_FORM, name_key
+
+_POINTS = {
+    "named as the seller": 6,
+    "owns the web or mail address": 2,
+    "has a legal form": 2,
+    "heads the page": 2,
+    "in the footer": 1,
+    "in the return address": 1,
+    "has an address": 1,
+    "is not the buyer": 1,
+}
+# A buyer too has a legal form and an address, so those two alone are not enough.
+_ENOUGH = 4
+_CLEAR_LEAD = 2
+
+# In points. The window of an envelope, where the buyer's name goes, begins lower down.
+_LETTERHEAD = 100
+
+_SEPARATOR = re.compile(r" [•·|–−-] |, (?=\D*\d)")
+_DOMAIN = re.compile(r"(?:@|www\.|https?://(?:www\.)?)([\w.-]+)\.[a-z]{2,}", re.IGNORECASE)
+
+
+class _Mention(NamedTuple):
+    name: str
+    spot: Spot
+    party: Party | None
+
+
+def suppliers(grid: Grid, own_names: Sequence[str]) -> Shortlist[str]:
+    labelled = dict(_labelled(grid))
+    by_key: dict[str, list[_Mention]] = defaultdict(list)
+    for mention in _mentions(grid, labelled):
+        by_key[name_key(mention.name)].append(mention)
+
+    own = {name_key(name) for name in own_names}
+    buyers = {
+        key
+        for key, mentions in by_key.items()
+        if key in own or any(one.party is Party.BUYER for one in mentions)
+    }
+    domains = {
+        plain(part).replace(" ", "")
+        for spot in grid.spots()
+        if labelled.get(spot) is not Party.BUYER
+        for host in _DOMAIN.findall(spot.text)
+        for part in host.split(".")
+    }
+    # An address that spells one name in full is not also that of a longer name.
+    shared = domains - by_key.keys()
+    firsts = [mentions[0].spot for key, mentions in by_key.items() if key not in buyers]
+
+    scores, reasons = {}, {}
+    for key, mentions in by_key.items():
+        signs = {sign for mention in mentions for sign in _signs(grid, mention)}
+        if key in domains or any(_same_stem(key, domain) for domain in shared):
+            signs.add("owns the web or mail address")
+        if _at_the_top(grid, mentions[0].spot, firsts):
+            signs.add("heads the page")
+        if buyers:
+            signs.add("is not the buyer")
+        reasons[key] = max(sorted(signs), key=_POINTS.__getitem__, default="")
+        scores[key] = REFUTED if key in buyers else sum(_POINTS[sign] for sign in signs)
+
+    best = max(scores.values(), default=0)
+    found = []
+    for key in sorted(scores, key=scores.__getitem__, reverse=True):
+        leads = best >= _ENOUGH and scores[key] > best - _CLEAR_LEAD
+        if leads or scores[key] == REFUTED or scores[key] > 1:
+            name, spot, _ = max(by_key[key], key=lambda one: _has_legal_form(one.name))
+            weight = REFUTED if scores[key] == REFUTED else int(leads)
+            found.append(Candidate(name, name, "", spot.row, weight, reasons[key]))
+            if leads and all(parts := [_first_part(grid, one) for one in by_key[key]]):
+                name = f"{parts[0]} {name}"
+                found.append(Candidate(name, name, "", spot.row, weight, reasons[key]))
+    return Shortlist("supplier", found)
+
+
+def _labelled(grid: Grid) -> Iterator[tuple[Spot, Party]]:
+    """The cells that a label such as "Bill to" speaks for."""
+    for spot in grid.spots():
+        if not (party := _party_named_by(spot.text)):
+            continue
+
+        beside, below = grid.after(spot), grid.below(spot)
+        if spot.text.partition(":")[2].strip():
+            block = [spot]
+        elif beside and _value_is_beside(spot, beside, below):
+            block = [beside]
+        else:
+            block = grid.block_below(spot, 4, first_gap=3)
+            block = [_value_of(grid, one) for one in block]
+        if party is Party.BUYER and len(block) == 1:
+            block += grid.block_below(block[0], 3, first_gap=0.6)
+
+        for one in block:
+            if one != spot and _party_named_by(one.text):
+                break
+            yield one, party
+            if party is not Party.BUYER and _name_in(one.text):
+                break
+
+
+def _party_named_by(text: str) -> Party | None:
+    return meaning(text.partition(":")[0], words.PARTIES)
+
+
+def _value_is_beside(label: Spot, beside: Spot, below: Spot | None) -> bool:
+    if _party_named_by(beside.text) or not _name_in(beside.text):
+        return False
+    if below is None or below.text.endswith(":"):
+        return True
+    return label.text.endswith(":") and beside.cell.left - label.cell.right < 6 * label.cell.height
+
+
+def _value_of(grid: Grid, spot: Spot) -> Spot:
+    """In a block of labelled rows, such as "Name:", the value stands to the right."""
+    return (grid.after(spot) or spot) if spot.text.endswith(":") else spot
+
+
+def _mentions(grid: Grid, labelled: dict[Spot, Party]) -> Iterator[_Mention]:
+    for spot in grid.spots():
+        party = labelled.get(spot)
+        if party is Party.THIRD or not (name := _name_in(spot.text)):
+            continue
+        if words.BANK.search(plain(name)) and party is None and spot.row > 2:
+            continue
+
+        below = grid.below(spot, 0.9)
+        if below and LEGAL_FORM.fullmatch(f" {below.text}", 1):
+            name = f"{name} {below.text}"
+        in_head = grid.page_of[spot.row] == 0 and spot.row < 15 and len(grid.rows[spot.row]) < 4
+        if party or _has_legal_form(name) or in_head:
+            yield _Mention(name, spot, party)
+
+
+def _name_in(text: str) -> str | None:
+    """The name with which a cell begins, or which follows its label."""
+    label, colon, rest = text.partition(":")
+    if colon and not _has_legal_form(label):
+        if not (meaning(label, words.PARTIES) or words.NAME.search(plain(label))):
+            return None
+        text = rest
+
+    name = _SEPARATOR.split(text.strip())[0]
+    if LEGAL_FORM.fullmatch(f" {name}", 1):
+        return None
+    if forms := list(LEGAL_FORM.finditer(name)):
+        last = next((f for f in forms if not LEGAL_FORM.match(name, f.end() + 1)), forms[0])
+        # A branch or a town may follow the legal form, and is then part of the name.
+        rest = name[last.end() :]
+        if not (re.fullmatch(r"(?: [^\W\d]{4,}){1,2}", rest) and rest.istitle()) or _is_label(rest):
+            name = name[: last.end()]
+    elif re.search(r"\d\d|\d\W*$|^\d+ |[@/]|\w\.[a-z]{2}", name) or _is_label(name):
+        return None
+
+    parts = name.split()
+    lower = [word for word in parts if word.islower() and len(word) > 3]
+    sentence = len(parts) > 8 or len(lower) > 1 or (bool(lower) and len(parts) > 4)
+    if sentence or len(name_key(name)) < 2 or not name[0].isalnum():
+        return None
+    return None if name.islower() and len(name) < 5 else name
+
+
+def _is_label(text: str) -> bool:
+    return bool(
+        meaning(text, words.TITLES)
+        or meaning(text, words.PARTIES)
+        or meaning(text, words.CODES) not in (None, Code.OTHER)
+        or any(sign.text == text for sign in find_currencies(text))
+        or (len(text.split()) == 1 and meaning(text, words.COLUMNS))
+        or re.search(r"\bdat(?:e|um|a)\b|datum\b|^(?:page|original|copy|paid)\b", plain(text))
+    )
+
+
+def _signs(grid: Grid, mention: _Mention) -> Iterator[str]:
+    spot = mention.spot
+    if mention.party is Party.SELLER:
+        yield "named as the seller"
+    if _has_legal_form(mention.name):
+        yield "has a legal form"
+        last_of_page = grid.page_of.index(page := grid.page_of[spot.row]) + grid.page_of.count(page)
+        if spot.row > 12 and last_of_page - spot.row <= 7:
+            yield "in the footer"
+    if re.search(r"\d{4}", spot.text) and len(_SEPARATOR.split(spot.text)) > 2:
+        yield "in the return address"
+    if any(re.search(r"\d", one.text) for one in grid.block_below(spot, 2)):
+        yield "has an address"
+
+
+def _at_the_top(grid: Grid, spot: Spot, names: Sequence[Spot]) -> bool:
+    second = any(name.row < spot.row and overlap(name.cell, spot.cell) > 0 for name in names)
+    return grid.page_of[spot.row] == 0 and spot.cell.top < _LETTERHEAD and not second
+
+
+def _first_part(grid: Grid, mention: _Mention) -> str | None:
+    """The line above, if the name may have begun there and wrapped."""
+    cell = mention.spot.cell
+    above = grid.above(mention.spot, 0.5)
+    if not above or abs(above.cell.left - cell.left) > 2 or above.cell.height != cell.height:
+        return None
+    if not cell.text.startswith(mention.name) or _has_legal_form(above.text):
+        return None
+    is_name = _name_in(above.text) == above.text
+    return above.text if is_name and name_key(above.text) not in name_key(mention.name) else None
+
+
+def _has_legal_form(name: str) -> bool:
+    return bool(LEGAL_FORM.search(name))
+
+
+def _same_stem(key: str, domain: str) -> bool:
+    return min(len(key), len(domain)) > 3 and (key.startswith(domain) or domain.startswith(key))

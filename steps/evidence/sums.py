@@ -1,0 +1,208 @@
+"""Which amounts are the total, the net and the tax: the labels propose, the arithmetic decides."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from itertools import combinations
+from typing import NamedTuple
+
+from schemas.invoice import Charge, Line
+from steps.evidence.candidates import REFUTED, Candidate, Shortlist
+from steps.evidence.figures import Figure
+from steps.evidence.table import Item
+from steps.evidence.vocabulary import Sum
+
+_CENT = Decimal("0.01")
+_ZERO = Decimal(0)
+_TOTALS = {Sum.GRAND_TOTAL: 3, Sum.TOTAL: 2, Sum.DUE: 1}
+
+# The more combinations are tried, the likelier that one adds up by chance.
+_MOST_CHARGES = 3
+_MOST_BLOCKS = 12
+
+
+class Breakdown(NamedTuple):
+    net: Decimal | None
+    tax: Decimal | None
+    charges: tuple[Charge, ...] = ()
+    """Those that are added after the net."""
+
+
+class Sums:
+    def __init__(self, figures: Sequence[Figure], blocks: Sequence[Sequence[Item]]) -> None:
+        self.blocks = blocks
+        self.items = [item for block in blocks for item in block]
+        self.printed = {value for figure in figures for value in figure.values}
+        rows = {item.row for item in self.items}
+        self.figures = [figure for figure in figures if figure.row not in rows]
+        self._all = figures
+
+    def labelled(self, *roles: Sum) -> list[Figure]:
+        return [f for role in roles for f in self.figures if f.role is role and f.values]
+
+    def totals(self) -> Shortlist[Decimal]:
+        found = [
+            Candidate(value, amount.text, figure.label, figure.row, self._weight(figure))
+            for figure in self.figures or self._all
+            for amount in (figure.amounts[-1:] if _triple(figure) else figure.amounts)
+            for value in amount.readings
+        ]
+        claims = {one.value: one.weight for one in sorted(found, key=lambda one: one.weight)}
+        claims = {value: weight for value, weight in claims.items() if weight > 0 and value}
+        parts = {part for total in claims for part in self._parts_of(total)}
+        standing = {value: weight for value, weight in claims.items() if value not in parts}
+        best = max(standing, key=standing.__getitem__, default=_ZERO)
+
+        def weight(one: Candidate[Decimal]) -> int:
+            if one.value in parts or (standing and not one.value):
+                return REFUTED
+            # A "Total" above the "Grand total" is not a part of it, and so casts doubt on it.
+            if one.weight == _TOTALS[Sum.TOTAL] and abs(one.value) > abs(best):
+                return standing[best]
+            return one.weight
+
+        return Shortlist(
+            "total", (Candidate(c.value, c.printed, c.label, c.row, weight(c)) for c in found)
+        )
+
+    def amounts_due(self) -> Shortlist[Decimal]:
+        return Shortlist(
+            "amount due",
+            (
+                Candidate(figure.values[-1], figure.amounts[-1].text, figure.label, figure.row, 1)
+                for figure in self.labelled(Sum.DUE)
+            ),
+        )
+
+    def breakdown(self, total: Decimal) -> Breakdown:
+        """Net and tax as they add up to this total or, failing that, just as they are labelled."""
+        if closed := self._closed(total):
+            return closed
+
+        taxes = self.taxes()
+        for tax in taxes:
+            if total - tax in self.printed and abs(tax) < abs(total - tax):
+                return Breakdown(total - tax, tax)
+
+        # Where prices include tax, so does the subtotal.
+        nets = [net for net in self.nets() if net != total]
+        stated = [tax for tax in taxes if tax] or taxes
+        return Breakdown(nets[0] if nets else None, stated[0] if stated else None)
+
+    def nets(self) -> list[Decimal]:
+        return _once(figure.values[-1] for figure in self.labelled(Sum.NET, Sum.SUBTOTAL))
+
+    def taxes(self) -> list[Decimal]:
+        """Each labelled tax, and what they come to where there is one for each rate."""
+        figures = self.labelled(Sum.TAX)
+        each = list({(f.label, f.values[-1]): f.values[-1] for f in figures}.values())
+        inner = [f.values[-2] for f in self.labelled(Sum.TAX, *_TOTALS) if _triple(f)]
+        together = [sum(each, _ZERO), sum(_once(each), _ZERO)] if each else []
+        # A sum that is printed beside its parts would be counted twice.
+        if any(2 * tax == sum(_once(each)) for tax in each if tax) or len(_once(each)) == 1:
+            return _once([*sorted(each, key=abs, reverse=True), *inner, *together])
+        return _once([*together, *each, *inner])
+
+    def was_paid(self, amount: Decimal) -> bool:
+        """Whether a payment of this size is printed, or several that come to it."""
+        paid = [abs(figure.values[-1]) for figure in self.labelled(Sum.PAID)]
+        return abs(amount) in (*paid, sum(paid))
+
+    def itemise(
+        self, total: Decimal, breakdown: Breakdown, chosen: Sequence[Item] | None = None
+    ) -> tuple[list[Line], list[Charge]]:
+        """The lines and charges that add up or, if none do, the likeliest, for a person to mend."""
+        net, tax, later = breakdown
+        runs = [list(chosen)] if chosen else list(self._runs())
+        goals = _once([total - (tax or _ZERO) - _sum(later) if net is None else net, total])
+
+        for items in runs:
+            others = [one for one in self._charges(after=items[-1].row) if one not in later]
+            for column in range(3):
+                lines = [item.line(column) for item in items]
+                for charges in _choices(others):
+                    gaps = (_sum(lines) + _sum(charges) - goal for goal in goals)
+                    if any(abs(gap) <= _CENT * (len(lines) // 2 + 1) for gap in gaps):
+                        return lines, [*charges, *later]
+                if later and _sum(lines) + _sum(later) == total:
+                    return lines, list(later)
+        return [item.line() for item in (runs[0] if runs else ())], list(later)
+
+    def _runs(self) -> Iterator[list[Item]]:
+        """The stretches of rows that may be the table. It begins under the header, if any."""
+        headed = [number for number, block in enumerate(self.blocks) if block[0].under_header]
+        last_total = max((figure.row for figure in self.labelled(*_TOTALS)), default=0)
+        early = [number for number, block in enumerate(self.blocks) if block[0].row < last_total]
+
+        for start in headed[:1] or early[:_MOST_BLOCKS] or range(len(self.blocks))[:1]:
+            for end in range(start + 1, len(self.blocks) + 1):
+                items = [item for block in self.blocks[start:end] for item in block]
+                yield items
+                # Rows that say "of which", or are indented, may only break down the one above.
+                for whole in (
+                    [item for item in items if not item.is_part],
+                    [item for item in items if item.left <= items[0].left + 2],
+                ):
+                    if 0 < len(whole) < len(items):
+                        yield whole
+
+    def _weight(self, figure: Figure) -> int:
+        if figure.role is None:
+            return 0
+        # After a payment or an older bill, what is due is no longer the total.
+        if figure.role is Sum.DUE and any(f.values[-1] for f in self.labelled(Sum.PAID, Sum.OTHER)):
+            return int(self._closed(figure.amounts[-1].readings[0]) is not None)
+        return _TOTALS.get(figure.role, REFUTED)
+
+    def _closed(self, total: Decimal) -> Breakdown | None:
+        for figure in self.labelled(*_TOTALS):
+            if _triple(figure) and figure.values[-1] == total:
+                return Breakdown(figure.values[-3], figure.values[-2])
+
+        taxes: Sequence[Decimal | None] = self.taxes() or [None]
+        if any(taxes):
+            taxes = [tax for tax in taxes if tax]
+        plain_totals = [f.values[-1] for f in self.labelled(Sum.TOTAL) if any(taxes)]
+        for charges in _choices(self._charges()):
+            for net in [*self.nets(), *plain_totals]:
+                for tax in taxes:
+                    if abs(net + (tax or _ZERO) + _sum(charges) - total) <= _CENT:
+                        return Breakdown(net, tax, charges)
+        return None
+
+    def _parts_of(self, total: Decimal) -> set[Decimal]:
+        """The other amounts called "total" that lead up to this one."""
+        parts = {total - figure.values[-1] for figure in self.labelled(Sum.ROUNDING)}
+        if (closed := self._closed(total)) and closed.net and closed.tax:
+            parts |= {closed.net, closed.tax}
+        return parts - {total}
+
+    def _charges(self, after: int = -1) -> list[Charge]:
+        # A discount is often printed without its sign, which is the opposite of the net's.
+        is_credit = any(net < 0 for net in self.nets())
+        found = {}
+        for figure in self.figures:
+            if figure.role in (Sum.DISCOUNT, Sum.CHARGE, Sum.ROUNDING) and figure.row > after:
+                for value in filter(None, figure.values[-1:]):
+                    discount = abs(value) if is_credit else -abs(value)
+                    amount = discount if figure.role is Sum.DISCOUNT else value
+                    found[figure.label, amount] = Charge(description=figure.label, amount=amount)
+        return list(found.values())[:8]
+
+
+def _triple(figure: Figure) -> bool:
+    """Whether a row ends in net, tax and total."""
+    values = figure.values[-3:]
+    return len(values) == 3 and abs(values[0] + values[1] - values[2]) <= _CENT
+
+
+def _choices(charges: Sequence[Charge]) -> Iterator[tuple[Charge, ...]]:
+    for size in range(_MOST_CHARGES + 1):
+        yield from combinations(charges, size)
+
+
+def _sum(rows: Iterable[Line | Charge]) -> Decimal:
+    return sum((row.amount for row in rows), _ZERO)
+
+
+def _once(values: Iterable[Decimal]) -> list[Decimal]:
+    return list(dict.fromkeys(values))

@@ -1,0 +1,333 @@
+"""The words with which invoices label things, in English, German, French, Dutch, Spanish,
+Italian, Portuguese, Polish and Swedish.
+
+Patterns are matched against `plain(label)`. In each table the first match wins, so the narrow
+meanings come before the broad ones: "total tax" is tax before it is a total.
+"""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import TypeVar
+
+from handrail.documents import words_in
+
+T = TypeVar("T")
+Table = Sequence[tuple[T, re.Pattern[str]]]
+
+# More words than this are a sentence, and what a sentence says is not evidence.
+_LONGEST_LABEL = 8
+
+
+def plain(text: str) -> str:
+    """Lower case, without accents or punctuation, and with every number sign spelt `no`."""
+    without_notes = re.sub(r"[(\[]\d+[)\]]", " ", text)
+    return " ".join(words_in(re.sub(r"#|\b[Nn]\.? ?°", " no ", without_notes)))
+
+
+def meaning(label: str, table: Table[T]) -> T | None:
+    words = plain(label)
+    if sum(not word.isdigit() for word in words.split()) > _LONGEST_LABEL:
+        return None
+    return next((found for found, pattern in table if pattern.search(words)), None)
+
+
+def _any(*phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(phrases)})\b")
+
+
+class Sum(Enum):
+    """What an amount outside the items is."""
+
+    OTHER = auto()
+    ASIDE = auto()
+    PAID = auto()
+    NET = auto()
+    SUBTOTAL = auto()
+    TAX = auto()
+    DISCOUNT = auto()
+    CHARGE = auto()
+    ROUNDING = auto()
+    DUE = auto()
+    TOTAL = auto()
+    GRAND_TOTAL = auto()
+
+
+_TAX = (
+    r"(?:tax|taxes|vat|[csi]?gst|hst|pst|qst|sst|mwst|ust|mehrwertsteuer|umsatzsteuer|steuern?"
+    r"|tva|tps|tvq|btw|iva|moms|impuestos?|imposta|podatek)"
+)
+_TOTAL = (
+    r"(?:total|totale|totaal|totalt|summe|summa|gesamt|gesamtpreis|razem|suma|amount|betrag"
+    r"|\w+summe|\w+betrag|bedrag|\w+bedrag|montant|importe|importo|wartosc|valor|belopp)"
+)
+_WITHOUT = (
+    r"(?:ex|excl?|excluding|exclusive of|exclusief|before|pre|without|ohne|exkl|hors|sin|sem)"
+)
+_WITH = r"(?:incl?|including|includes|inclusive|inclusief|inkl|inklusive|with|after|mit|con|com)"
+_DUE = (
+    r"(?:amount|balance|total|payment) (?:now )?(?:due|payable|owing|outstanding)|balance|to pay",
+    r"zahlbetrag|zu zahlen\w*|offener betrag|restbetrag|falliger betrag|a payer|reste du|solde",
+    r"te betalen|te voldoen|a pagar|da pagare|a pagare|do zaplaty|att betala|please pay",
+)
+
+SUMS = (
+    (
+        Sum.ASIDE,
+        _any(
+            r"(?:carried|brought) (?:forward|over)|ubertrag|a reporter|^report$",
+            r"(?:unit|list) price|\w*(?:brutto|netto|einzel|listen)preis|prix unitaire",
+        ),
+    ),
+    (
+        Sum.OTHER,
+        _any(
+            r"total (?:qty|quantity|pcs|items?|units|weight|hours|savings?)|change|cash|tendered",
+            r"previous|last (?:bill|invoice)|late|skonto|capital|\w*kapital|ruckgeld|gegeben",
+            r"exchange rate|if paid|credit limit",
+        ),
+    ),
+    (
+        Sum.PAID,
+        _any(
+            r"paid|payments? (?:received|made|applied)|^(?:less )?payments?$|deposit|prepa\w+",
+            r"advance|bezahlt|gezahlt|anzahlung\w*|acomptes?|deja (?:regle|paye)|betaald",
+            r"aanbetaling|pagado|anticipo|pagato|acconto|zaplacono|applied balance",
+        ),
+    ),
+    (Sum.GRAND_TOTAL, _any(r"(?:grand|final|rounded|nett) total|total (?:after )?round\w+ \w+")),
+    (Sum.ROUNDING, _any(r"round(?:ing|ed)?|rundung\w*|arrondi|afronding|redondeo|\w*avrundning")),
+    (
+        Sum.SUBTOTAL,
+        _any(
+            r"sub ?tota+le?|zwischensumme|positionssumme|warenwert|sous total|delsumma",
+            r"total (?:goods|before discounts?)|goods total",
+        ),
+    ),
+    (Sum.NET, _any(rf"{_WITHOUT} {_TAX}|untaxed|taxable|imponible|imponibile|ht")),
+    (Sum.GRAND_TOTAL, _any(rf"{_TOTAL}(?: \w+){{0,2}} {_WITH}(?: of| \d+)* {_TAX}")),
+    (Sum.DUE, _any(*_DUE)),
+    (Sum.NET, _any(r"net|netto\w*|\w+netto|neto")),
+    (Sum.TAX, _any(_TAX, r"\w*steuerbetrag")),
+    (
+        Sum.DISCOUNT,
+        _any(r"discounts?|\w*rabatt?|\w*nachlass|abschlage?|remise|korting|descuento|sconto"),
+    ),
+    (
+        Sum.CHARGE,
+        _any(
+            r"shipping|delivery|freight|carriage|postage|handling|surcharge|service charge|tip",
+            r"versand\w*|fracht\w*|porto|verpackung\w*|zuschlage?|frais|port|livraison|envio",
+            r"verzend\w+|portes|spedizione|trasporto|frakt",
+        ),
+    ),
+    (
+        Sum.GRAND_TOTAL,
+        _any(
+            r"(?:invoice|credit|credit note) (?:total|amount)|total (?:for this )?invoice",
+            r"gross (?:total|amount)|total gross|brutto\w*|\w+brutto|ttc|total general|ogolem",
+            r"(?:gesamt|rechnungs|end|gutschrifts?)(?:betrag|summe)|factuur(?:bedrag|totaal)",
+            r"totale? (?:facture|factura|fattura|documento)|totaalbedrag",
+        ),
+    ),
+    (
+        Sum.TOTAL,
+        _any(r"^(?:\w+ )?(?:total|totale|totaal|totalt|summe|gesamt\w*|razem|suma|summa)"),
+    ),
+)
+
+PART_OF_THE_ROW_ABOVE = _any(r"^(?:incl|including|inkl|davon|of which|thereof|dont|w tym)")
+
+
+class Day(Enum):
+    """What a date is."""
+
+    OTHER = auto()
+    ISSUE = auto()
+    PLAIN = auto()
+
+
+_INVOICE = (
+    r"(?:invoice|inv|bill|receipt|credit note|credit memo|document|\w*rechnungs?|gutschrifts?"
+    r"|rechnungskorrektur|beleg|quittung|facture|avoir|factuur|creditnota|creditfactuur|factura"
+    r"|fattura|nota di credito|nota de credito|fatura|faktura|faktury|faktura vat|kreditfaktura)"
+)
+_NUMBER = r"(?:no|nr|n|num|number|nummer|numero|numer|id|ref|reference)"
+_DATE = r"(?:date|dated|datum|fecha|data)"
+_OF = r"(?:(?:of|de|la|du|da|di|del|della|d) )*"
+
+DAYS = (
+    (
+        Day.OTHER,
+        _any(
+            r"due|deliver\w*|delv|ship\w*|order\w*|po|pay\w*|paid|period|service|supply|start|end",
+            r"until|from|next|print\w*|valid|expir\w*|original|previous|sent|activation|before",
+            r"fallig\w*|liefer\w*|leistung\w*|bestell\w*|auftrag\w*|zahl\w+|bis|\w*zeitraum",
+            r"echeance|livraison|commande|limite|paiement|verval\w*|lever\w*|betaal\w*",
+            r"vencimiento|entrega|pedido|scadenza|consegna|ordine|termin|sprzedazy|forfall\w*",
+        ),
+    ),
+    (
+        Day.ISSUE,
+        _any(
+            rf"{_INVOICE} ?{_DATE}|{_DATE} {_OF}{_INVOICE}|issued?|billing date|tax point",
+            r"ausstellungsdatum|emission|emision|emissione|emissao|wystawienia|facturation",
+            rf"^{_INVOICE}(?:(?: \w+){{0,4}} {_NUMBER}(?: \w+)?|(?: [a-z]{{1,3}})?)(?: \w*\d\w*)+"
+            r" (?:vom|du|dated|del|van|z dnia)$",
+        ),
+    ),
+    (Day.PLAIN, _any(rf"^{_DATE}(?: time)?$|\w (?:den|le)$")),
+)
+
+
+class Code(Enum):
+    """What a reference is."""
+
+    OTHER = auto()
+    INVOICE = auto()
+    TITLE = auto()
+    BUYERS_ORDER = auto()
+    ORDER = auto()
+    PLAIN = auto()
+
+
+_ORDER = r"(?:order|bestell(?:ung)?|auftrags?|commande|bestelling|pedido|ordine|zamowieni[ae])"
+
+CODES = (
+    (
+        Code.OTHER,
+        _any(
+            r"original|previous|against|replaces|corrects|(?:for|to|of|zur|zu|sur) " + _INVOICE,
+            r"ursprung\w*|(?:our|unsere?|notre|sales|work) " + _ORDER + r"\w*|box",
+        ),
+    ),
+    (Code.INVOICE, _any(rf"{_INVOICE}(?: ?{_NUMBER})+$|{_NUMBER} {_OF}{_INVOICE}(?: no)?$")),
+    (Code.TITLE, _any(rf"^(?:tax |vat )?{_INVOICE}$")),
+    (
+        Code.BUYERS_ORDER,
+        _any(
+            rf"(?:purchase order|p ?o|bon de commande|inkooporder|orden de compra"
+            rf"|(?:your|customer|ihre?|votre|uw|su|vostro) {_ORDER})(?: ?{_NUMBER})*$",
+            rf"{_ORDER} ?{_NUMBER} (?:kunde|client|customer)$",
+        ),
+    ),
+    (Code.ORDER, _any(rf"{_ORDER}(?: ?{_NUMBER})*$|{_NUMBER} {_OF}{_ORDER}$")),
+    (
+        Code.OTHER,
+        _any(
+            rf"customer|client\w*|account|contract|phone|tel|fax|iban|deliver\w*|{_TAX} {_NUMBER}",
+            r"kunde\w*|konto\w*|vertrag\w*|liefer\w*|steuer\w*|klant\w*|compte|contrat|telefon",
+        ),
+    ),
+    (Code.TITLE, _any(rf"^{_INVOICE}(?: \w+){{1,4}} (?:no|nr)$")),
+    (Code.PLAIN, _any(r"^(?:no|nr|number|nummer|numero|numer)$")),
+)
+
+CURRENCY = _any(r"currency|wahrung|betrage in|devise|valuta|moneda|moeda|waluta")
+
+
+class Title(Enum):
+    """What a document calls itself."""
+
+    NO_INVOICE = auto()
+    CREDIT_NOTE = auto()
+    INVOICE = auto()
+
+
+TITLES = (
+    (
+        Title.NO_INVOICE,
+        _any(
+            r"^(?:pro ?forma\w*|quote|quotation|estimate|(?:payment )?reminder|draft invoice)",
+            r"^(?:purchase order|order confirmation|delivery note|packing slip|statement)",
+            r"^(?:remittance advice|angebot|kostenvoranschlag|auftragsbestatigung|lieferschein)",
+            r"^(?:mahnung|zahlungserinnerung|devis|bon de (?:livraison|commande)|offerte)",
+            r"^(?:presupuesto|preventivo|(?:facture|factura|fattura|faktura) pro ?forma)",
+        ),
+    ),
+    (
+        Title.CREDIT_NOTE,
+        _any(
+            r"^(?:\w+ )?(?:credit (?:note|memo|invoice)|gutschrift\w*|stornorechnung|avoir)",
+            r"^(?:facture d avoir|note de credit|credit ?(?:nota|factuur)|nota d[ei] credito)",
+            r"^(?:kreditfaktura|kreditnota|factura rectificativa)",
+        ),
+    ),
+    (Title.INVOICE, _any(rf"^(?:\w+ )?{_INVOICE}")),
+)
+
+# The buyer writes such an invoice, and in German its name is also that of a credit note.
+SELF_BILLED = _any(r"self bill\w*|selbst ausgestellte?|gutschriftsverfahren|autofactura\w*")
+
+
+class Party(Enum):
+    SELLER = auto()
+    BUYER = auto()
+    THIRD = auto()
+
+
+PARTIES = (
+    (
+        Party.SELLER,
+        _any(
+            r"^(?:from|bill(?:ed)? from|seller|supplier|vendor|issuer|service provider)$",
+            r"^(?:\w+ ){0,2}(?:sold|issued|provided|supplied|billed) by$",
+            r"^(?:verkaufer|lieferant|rechnungs(?:er)?steller|vendeur|fournisseur|emetteur)$",
+            r"^(?:leverancier|verkoper|proveedor|emisor|fornitore|fornecedor|sprzedawca)$",
+        ),
+    ),
+    (
+        Party.BUYER,
+        _any(
+            r"^(?:(?:bill|billed|ship|shipped|sold|invoice|invoiced|deliver|issued|credit) )?to$",
+            r"^(?:bill to|ship to|billing|shipping|delivery|invoice) address$|^(?:attn|attention)$",
+            r"^(?:customer|client|buyer|recipient|consignee)(?: name| details| address)?$",
+            r"^(?:kaufer(?: \w+)?|kunde|\w*empfanger|(?:rechnungs|liefer)(?:adresse|anschrift))$",
+            r"^(?:an|rechnung an|acheteur|destinataire|factur(?:e|er|ar) a|adresse de \w+)$",
+            r"^(?:aan|klant|factuuradres|cliente|destinatario|spett le|nabywca|odbiorca|kund)$",
+        ),
+    ),
+    (Party.THIRD, _any(r"^(?:bank\w*(?: name)?|banque|banco|banca|carrier|powered by)$")),
+)
+
+NAME = _any(r"^(?:name|company|company name|firma|nom|naam|nombre|nazwa)$")
+BANK = _any(r"\w*bank|banque|banco|banca|sparkasse")
+
+
+class Column(Enum):
+    OTHER = auto()
+    DESCRIPTION = auto()
+    QUANTITY = auto()
+    PRICE = auto()
+    AMOUNT = auto()
+
+
+COLUMNS = (
+    (
+        Column.QUANTITY,
+        _any(
+            r"qty|quantity|hours|hrs|units|days|menge|anzahl|anz|stunden|quantite|qte|aantal",
+            r"cantidad|cant|quantita|qta|quantidade|qtd|ilosc|antal",
+        ),
+    ),
+    (Column.AMOUNT, _any(r"total|totale|totaal|gesamt\w*|subtotal|extended")),
+    (
+        Column.PRICE,
+        _any(r"price|(?<!tax )(?<!vat )rate|each|unit cost|\w*preis|prix|p ?u|\w*prijs"),
+    ),
+    (Column.PRICE, _any(r"tarief|precio|prezzo|preco|cena|pris")),
+    (Column.AMOUNT, _any(_TOTAL, r"amt|value|net|netto|entgelt")),
+    (Column.OTHER, _any(rf"{_NUMBER}$|code|sku|pos|unit|einheit|disc\w*|rabatt|{_TAX}")),
+    (
+        Column.DESCRIPTION,
+        _any(
+            r"desc\w*|items?|products?|services?|details|particulars|title|name|\w*beschreibung",
+            r"\w*bezeichnung|artikel|leistung|designation|libelle|article|omschrijving|concepto",
+            r"nazwa|beskrivning",
+        ),
+    ),
+)
+
+OTHER_DOLLARS = _any(
+    r"canada|australia|new zealand|singapore|hong kong|mexico|taiwan|abn|hst|qst|pty|pte"
+)
