@@ -21,4 +21,6 @@ def ask(text="What is the capital of France?", schema=Capital, attachments=(), *
 
 
 def backend(spec, **options):
+    # A tiny model gains little from a second thread, and loses much when tests run side by side.
+    options.setdefault("local_threads", 1)
     return open_backend(spec, Settings(Path.cwd(), Path.cwd(), "", None, {"models": options}))

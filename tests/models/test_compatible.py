@@ -21,13 +21,15 @@ PARIS = '{"city": "Paris"}'
 
 @pytest.fixture(scope="module")
 def llama_cpp():
-    return Runtime(weights_for(TINY.partition(":")[2], None), ModelOptions(local_context=256))
+    return Runtime(
+        weights_for(TINY.partition(":")[2], None), ModelOptions(local_context=256, local_threads=1)
+    )
 
 
 @pytest.fixture
 def real(llama_cpp, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{llama_cpp._server.listening_address}/v1")
-    monkeypatch.setenv("OPENAI_API_KEY", llama_cpp._client.headers["authorization"].split()[1])
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{llama_cpp.server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", llama_cpp.server.key)
     return backend("openai:tiny")
 
 

@@ -1,7 +1,7 @@
 """The one interface behind which every model sits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -29,6 +29,15 @@ class Request:
     schema: Mapping[str, Any]
     system: str | None = None
     max_tokens: int | None = None
+
+    def encodable(self) -> "Request":
+        """With a question mark for each lone surrogate, which a file name or a PDF can hold."""
+
+        def clean(text: str) -> str:
+            return text.encode(errors="replace").decode()
+
+        messages = tuple(replace(message, text=clean(message.text)) for message in self.messages)
+        return replace(self, messages=messages, system=self.system and clean(self.system))
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class Claude:
 
         try:
             with self._throttle.slot():
-                reply = self._send(_parameters(request, schema, self._model, limit))
+                reply = self._send(_parameters(request.encodable(), schema, self._model, limit))
         except TooLongError as error:
             return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
 

@@ -63,7 +63,7 @@ class Compatible:
     def complete(self, request: Request) -> Answer:
         try:
             with self._throttle.slot():
-                completion = self._send(self._body(request))
+                completion = self._send(self._body(request.encodable()))
         except TooLongError as error:
             return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
 

@@ -37,15 +37,18 @@ class Embedded:
 
     def complete(self, request: Request) -> Answer:
         with self._turn:
-            if self._runtime is None:
+            if (runtime := self._runtime) is None:
                 from handrail.models.local.runtime import Runtime
 
-                self._runtime = Runtime(weights_for(self._source, self._cache), self._options)
-            return self._ask(self._runtime, request)
+                file = weights_for(self._source, self._cache)
+                runtime = self._runtime = Runtime(file, self._options)
+            return self._ask(runtime, request.encodable())
 
     def close(self) -> None:
-        # A request that was abandoned keeps the runtime until it ends, and is not waited for.
-        self._runtime = None
+        # Not under the lock: a request that was abandoned is broken off, not waited for.
+        runtime, self._runtime = self._runtime, None
+        if runtime:
+            runtime.close()
 
     def _ask(self, runtime: "Runtime", request: Request) -> Answer:
         turns = [("system", request.system)] if request.system else []
