@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from handrail.engine.engine import Engine, arun, run
+    from handrail.engine.default import arun, run
+    from handrail.engine.engine import Engine
     from handrail.engine.reviewers import Reviewer
     from handrail.engine.views import Run, Task
     from handrail.errors import (
@@ -61,7 +62,8 @@ __all__ = [
 if not TYPE_CHECKING:
     # Names load on first use, so that `handrail --help` waits for neither pydantic nor SQLAlchemy.
     _HOMES = {
-        "engine.engine": ("Engine", "arun", "run"),
+        "engine.default": ("arun", "run"),
+        "engine.engine": ("Engine",),
         "engine.reviewers": ("Reviewer",),
         "engine.views": ("Run", "Task"),
         "errors": ("DecisionError", "DefinitionError", "HandrailError", "InputError", "StepError"),

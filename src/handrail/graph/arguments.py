@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NoReturn
 
 from pydantic_core import PydanticSerializationError
@@ -47,6 +48,7 @@ class Arguments:
             return {key: self._split(item, f"{label}[{key!r}]") for key, item in value.items()}
         raise built_from_placeholder(type(value).__name__)
 
+    @cached_property
     def constants_as_json(self) -> dict[str, str]:
         try:
             return {label: constant_json(value) for label, value in self._constants.items()}

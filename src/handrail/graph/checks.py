@@ -75,7 +75,7 @@ def check(
     It may also return a `Problem`, or a list. A check that raises has not passed. A `slow` one,
     such as one that calls a model, runs only when the quick ones have passed.
     """
-    declare = functools.partial(CheckFunction, patience=Patience(timeout=timeout), slow=slow)
+    declare: Any = functools.partial(CheckFunction, patience=Patience(timeout=timeout), slow=slow)
     return declare if fn is None else declare(fn)
 
 

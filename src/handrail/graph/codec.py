@@ -1,11 +1,11 @@
 """Values to JSON and back, through their type annotations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from handrail.errors import DefinitionError
 from handrail.graph.compatibility import type_name
@@ -69,6 +69,14 @@ class Codec:
             raise MisfitError([Problem(changed)])
         return stored
 
+    def differences(self, text: str) -> tuple[list[str], list[str]]:
+        """The fields of this JSON that the type would drop, and those that it would fill in."""
+        again = self.adapter.dump_json(self.decode(text), by_alias=True, round_trip=True).decode()
+        if again == text:
+            return [], []
+        before, after = set(_fields(from_json(text))), set(_fields(from_json(again)))
+        return sorted(before - after), sorted(after - before)
+
 
 class SchemaCodec(Codec):
     """Stores plain JSON that is held to a JSON Schema document."""
@@ -112,6 +120,16 @@ def constant_json(value: object) -> str:
     if isinstance(value, set | frozenset):
         return f"[{','.join(sorted(map(constant_json, value)))}]"
     return to_json(value).decode()
+
+
+def _fields(data: Any, prefix: str = "") -> Iterator[str]:
+    if isinstance(data, dict):
+        for name, part in data.items():
+            yield prefix + name
+            yield from _fields(part, f"{prefix}{name}.")
+    elif isinstance(data, list):
+        for part in data:
+            yield from _fields(part, prefix)
 
 
 def _problems(error: ValidationError) -> list[Problem]:

@@ -52,6 +52,20 @@ def _inner(node: Node) -> list[tuple[str, Scope]]:
     return [(title, scope) for title, scope in named if scope.nodes]
 
 
+def as_json(workflow: Workflow[..., Any]) -> dict[str, Any]:
+    nodes = [
+        {
+            "address": node.address,
+            "kind": node.kind,
+            "type": type_name(node.codec.type),
+            "needs": sorted(need.address for need in node.needs),
+            "checks": [check.name for check in node.checks],
+        }
+        for node in workflow.nodes.values()
+    ]
+    return {"workflow": workflow.name, "fingerprint": workflow.fingerprint, "nodes": nodes}
+
+
 def as_mermaid(workflow: Workflow[..., Any]) -> str:
     lines = ["flowchart TD", *_Mermaid().scope(workflow.graph, "  ")]
     lines += [f"  classDef {kind} fill:{fill},color:#111" for kind, fill in _COLOURS.items()]

@@ -38,13 +38,20 @@ class Effect(Declared, Generic[P, T]):
         self.codec = Codec(self.function.returns)
         self.lookup = self._companion("lookup", lookup)
         self.key = self._companion("key", key)
-        self.compensate = self._companion("compensate", compensate, "result")
+        self.compensate = self._compensation(compensate)
         self.simulate = self._companion("simulate", simulate)
         if patience.retries and not (idempotent or lookup):
             raise DefinitionError(
                 f"The effect {self.function.name} has retries, but a retry could do it twice. "
                 "Declare it idempotent=True, or give it a lookup=."
             )
+
+    def _compensation(self, fn: Companion) -> "Effect[..., Any] | None":
+        """It writes too, so it is an effect of its own, with the same guarantees."""
+        if fn is None:
+            return None
+        self._companion("compensate", fn, "result")
+        return fn if isinstance(fn, Effect) else effect(fn)
 
     def _companion(self, role: str, fn: Companion, *extra: str) -> Function | None:
         if fn is None:
@@ -110,10 +117,11 @@ def effect(
 
     - `lookup` returns the result if the effect has happened, and None if it has not.
     - `key` returns a business key, under which the effect is done once across all runs.
-    - `compensate` undoes it when the run is rejected or cancelled. It may also take `result`.
+    - `compensate` undoes it when the run is rejected or cancelled. It may also take `result`,
+      and may itself be an `@effect` that is idempotent or has a look-up.
     - `simulate` returns its result in evaluations, where the effect itself never runs.
     """
-    declare = functools.partial(
+    declare: Any = functools.partial(
         Effect,
         patience=Patience(retries, backoff, timeout),
         idempotent=idempotent,

@@ -39,7 +39,7 @@ class Declared:
         self.fn = fn
         self.function = Function(fn)
         self._name: str | None = None
-        functools.update_wrapper(self, fn, updated=())
+        functools.update_wrapper(self, fn, updated=())  # type: ignore[arg-type]
 
     def named(self, name: str) -> Self:
         """The same under another name, for a second call in one workflow or after a renaming."""
@@ -96,5 +96,5 @@ def step(
     After an exception or a `timeout` it is tried `retries` more times, first after about
     `backoff` seconds and then after twice as long each time.
     """
-    declare = functools.partial(Step, patience=Patience(retries, backoff, timeout))
+    declare: Any = functools.partial(Step, patience=Patience(retries, backoff, timeout))
     return declare if fn is None else declare(fn)

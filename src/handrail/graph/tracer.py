@@ -83,8 +83,8 @@ class Tracer:
         self._require_stable(name, (node, *inside))
         node.name, node.address, node.origin = name.text, name.address, origin()
         self._require_visible(node)
-        node.codec.adapter  # noqa: B018  An unstorable type is refused now, not in mid-run.
-        node.arguments.constants_as_json()
+        # What cannot be stored is refused now, not in mid-run.
+        _ = node.codec.adapter, node.arguments.constants_as_json
 
         self._open[-1].nodes.append(node)
         self._visible.add(node)

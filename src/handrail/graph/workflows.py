@@ -23,10 +23,13 @@ T = TypeVar("T")
 class Workflow(Declared, Generic[P, T]):
     """Run it with `handrail.run`, or call it in another workflow."""
 
-    def __init__(self, fn: Callable[..., Any], budget: Budget | None) -> None:
+    def __init__(self, fn: Callable[..., Any], budget: Budget | None, audit: float) -> None:
         super().__init__(fn)
         self.name = self.function.name
         self.budget = budget
+        self.audit = audit
+        if not 0 <= audit <= 1:
+            raise DefinitionError("audit= is a share of the runs, from 0 to 1.")
         if inspect.iscoroutinefunction(fn):
             raise DefinitionError(
                 f"The workflow {self.name} is async, but its body only wires steps together. "
@@ -43,7 +46,7 @@ class Workflow(Declared, Generic[P, T]):
             for name in self.function.parameters
         }
         for node in self.inputs.values():
-            node.codec.adapter  # noqa: B018  An unstorable type is refused now, not in mid-run.
+            _ = node.codec.adapter  # An unstorable type is refused now, not in mid-run.
 
         self.graph = trace(self._body, list(self.inputs.values()))
         require_gates(self.graph)
@@ -95,11 +98,16 @@ class Workflow(Declared, Generic[P, T]):
 @overload
 def workflow(fn: Callable[P, T], /) -> Workflow[P, T]: ...
 @overload
-def workflow(*, budget: Budget | None = None) -> Callable[[Callable[P, T]], Workflow[P, T]]: ...
-def workflow(fn: Callable[..., Any] | None = None, /, *, budget: Budget | None = None) -> Any:
+def workflow(
+    *, budget: Budget | None = None, audit: float = 0
+) -> Callable[[Callable[P, T]], Workflow[P, T]]: ...
+def workflow(
+    fn: Callable[..., Any] | None = None, /, *, budget: Budget | None = None, audit: float = 0
+) -> Any:
     """Declare a workflow. Its body wires steps together, and is checked as it is defined.
 
     The `budget` is for a whole run: that of a workflow called by another is not used.
+    The share `audit` of the runs that complete untouched is drawn for a person to look over.
     """
-    declare = functools.partial(Workflow, budget=budget)
+    declare: Any = functools.partial(Workflow, budget=budget, audit=audit)
     return declare if fn is None else declare(fn)

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test test-slow lint constraints
+
+demo: $(READY)
+	$(BIN)/handrail demo
+
+test: $(READY)
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-slow: $(READY)
+	$(BIN)/pytest -m slow
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins every dependency anew, for all platforms, without any address.
+constraints: $(READY)
+	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml -o constraints.txt
+
+UV = $(shell command -v uv || echo $(BIN)/uv)
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Handrail needs Python 3.11 or later: make PYTHON=python3.12")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	command -v $(UV) >/dev/null || $(BIN)/python -m pip install -q uv
+	$(UV) pip install -q --compile-bytecode --python $(BIN)/python -c constraints.txt -e . --group dev
+	$(BIN)/python -m compileall -q src
+	touch $@

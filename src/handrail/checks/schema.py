@@ -1,0 +1,23 @@
+"""A JSON Schema as a check, for rules that a model's own decoding cannot keep."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from handrail.graph.checks import check
+from handrail.graph.codec import MisfitError, SchemaCodec
+from handrail.graph.problem import Problem
+
+
+@check
+def matches_schema(value: object, schema: Mapping[str, Any]) -> list[Problem]:
+    """The value, as JSON, meets `schema`. A Decimal or a date is a string there."""
+    try:
+        SchemaCodec(schema).validate(to_jsonable_python(value))
+    except MisfitError as error:
+        return [
+            Problem(f"{found.field or 'The value'}: {found.message}", found.field)
+            for found in error.problems
+        ]
+    return []

@@ -1,0 +1,104 @@
+"""A run as a tree of steps, with their fates and costs."""
+
+from typing import Any
+
+from rich.padding import Padding
+from rich.text import Text
+from rich.tree import Tree
+
+from handrail.cli import formats
+from handrail.cli.output import console, safe
+from handrail.engine.views import Run, StepView, Task
+
+_MARKS = {"passed": "✓", "repaired": "↻", "escalated": "?", "failed": "✗", "unknown": "!"}
+_MOST_STEPS = 60
+
+
+def show_run(run: Run[Any], *, details: bool = False) -> None:
+    out = console()
+    out.print(_tree(run, details))
+    out.print(Text(_totals(run), "dim"))
+
+    ended = run.history.ended
+    if run.status == "completed":
+        out.print(formats.pretty(run.as_json()["output"]), soft_wrap=True)
+    elif ended and ended.failure and ended.failure.traceback:
+        out.print(Text(safe(ended.failure.traceback.rstrip()), "dim"), soft_wrap=True)
+    elif run.error and run.status != "failed":
+        out.print(safe(run.error))
+    for task in run.tasks:
+        out.print(Text.assemble("\nWaiting for a person: ", (safe(task.title), "bold")))
+        out.print(Padding(safe(task.reason), (0, 0, 0, 2), expand=False))
+        out.print(Text(f"  handrail tasks show {task.id}", "cyan"))
+
+
+def _tree(run: Run[Any], details: bool) -> Tree:
+    root = Tree(
+        Text.assemble(
+            (run.workflow, "bold"), "  ", formats.state(run.status), (f"  {run.id}", "dim")
+        ),
+        guide_style="dim",
+    )
+    steps = list(run.steps.values())
+    many = len(steps) > _MOST_STEPS and not details
+    shown = [step for step in steps if step.fate != "passed"][:_MOST_STEPS] if many else steps
+    decided: dict[str, list[Task]] = {}
+    for state in run.history.tasks.values():
+        decided.setdefault(state.opened.path, []).append(Task(run.history, state))
+
+    branches = {"": root}
+    for step in shown:
+        scope, _, name = step.path.rpartition("/")
+        twig = _branch(branches, scope).add(_line(name, step))
+        for remark in _remarks(step, decided.get(step.path, []), details):
+            twig.add(Text(safe(remark), "dim"))
+    if many:
+        root.add(Text(f"{len(steps) - len(shown):,} more steps; see --details", "dim"))
+    return root
+
+
+def _branch(branches: dict[str, Tree], scope: str) -> Tree:
+    if scope not in branches:
+        outer, _, name = scope.rpartition("/")
+        branches[scope] = _branch(branches, outer).add(Text(safe(name)))
+    return branches[scope]
+
+
+def _line(name: str, step: StepView) -> Text:
+    facts = [step.kind, formats.duration(step.seconds)]
+    if (spent := step.spent).calls:
+        facts += [formats.counted(spent.tokens, "token"), formats.dollars(spent.cost)]
+    if (finished := step.state.finished) and finished.via:
+        facts.append(f"from the {finished.via}")
+    fate = formats.state(step.fate)
+    mark = Text(_MARKS.get(step.fate, "·"), fate.style)
+    return Text.assemble(mark, f" {safe(name)}  ", fate, (f"  {' · '.join(facts)}", "dim"))
+
+
+def _remarks(step: StepView, tasks: list[Task], details: bool) -> list[str]:
+    remarks = [f"input: {formats.pretty(step.inputs)}"] if details else []
+    for attempt in step.attempts:
+        if details and attempt.call:
+            remarks.append(f"prompt: {attempt.call.request.messages[-1].text}")
+            remarks.append(f"answer of {attempt.call.model}: {attempt.call.answer}")
+        remarks += [f"attempt {attempt.number}: {problem.message}" for problem in attempt.problems]
+    for task in tasks:
+        for vote in (*task.state.votes, *filter(None, [task.state.decided])):
+            proof = "" if vote.by.authenticated else " (unauthenticated)"
+            edit = ", with a correction" if getattr(vote, "value", None) else ""
+            reason = f": {vote.reason}" if vote.reason else ""
+            remarks.append(
+                f"{vote.action.replace('_', ' ')} by {vote.by.name}{proof}{edit}{reason}"
+            )
+    if details and step.state.finished:
+        remarks.append(f"output: {formats.pretty(step.output)}")
+    return remarks
+
+
+def _totals(run: Run[Any]) -> str:
+    spent = run.history.spent
+    facts = [f"{formats.duration(spent.seconds)} at work"]
+    if spent.calls:
+        calls = f"{formats.counted(spent.calls, 'model call')} to {run.history.started.model}"
+        facts += [safe(calls), formats.counted(spent.tokens, "token"), formats.dollars(spent.cost)]
+    return " · ".join(facts)

@@ -1,0 +1,58 @@
+"""A task, with all that is needed to decide it."""
+
+from rich.text import Text
+
+from handrail.cli import formats
+from handrail.cli.output import console, safe
+from handrail.engine.reviewers import describe_policy
+from handrail.engine.views import Task, moment
+
+_COMMANDS = {
+    "approve": "approve {}",
+    "send_back": "send-back {} --hint TEXT",
+    "done": "done {} --value JSON",
+    "repeat": "repeat {}",
+    "continue": "continue {} --reason TEXT",
+    "reject": "reject {} --reason TEXT",
+}
+
+
+def show_task(task: Task) -> None:
+    out, state = console(), task.state
+    out.print(Text(safe(task.title), "bold"))
+    place = f"{task.history.started.workflow}, {safe(task.path)}, run {task.run_id}"
+    out.print(Text(f"{task.kind.replace('_', ' ')} · {task.status} · {place}", "dim"))
+
+    out.print()
+    for line in [problem.message for problem in task.problems] or [task.reason]:
+        out.print(Text(f"• {safe(line)}", "yellow"))
+    if state.needs_identity:
+        votes = "".join(f" {vote.by.name} has approved." for vote in state.votes)
+        out.print(safe(f"It needs {describe_policy(state)}.{votes}"))
+    if state.due_at:
+        out.print(f"It is due by {moment(state.due_at):%Y-%m-%d %H:%M} UTC.")
+
+    for attempt in task.attempts:
+        answer = attempt.call.answer if attempt.call else "(from code)"
+        out.print(Text(f"\nAttempt {attempt.number}: {safe(answer[:2000])}", "dim"))
+        for problem in attempt.problems:
+            out.print(Text(f"  ✗ {safe(problem.message)}", "dim"))
+    if task.value is not None:
+        out.print(f"\n{formats.pretty(task.value)}", soft_wrap=True)
+    elif task.inputs:
+        out.print(f"\nInput: {formats.pretty(task.inputs)}", soft_wrap=True)
+
+    out.print()
+    for line in _next_steps(task):
+        out.print(Text(safe(line), "cyan"), soft_wrap=True)
+
+
+def _next_steps(task: Task) -> list[str]:
+    if decided := task.state.decided:
+        return [f"Settled by {decided.by.name}: {decided.action}. {decided.reason or ''}"]
+    if task.state.withdrawn:
+        return [f"Withdrawn. {task.state.withdrawn.why}"]
+    commands = [_COMMANDS[action] for action in task.actions]
+    if "approve" in task.actions and task.state.opened.editable:
+        commands.insert(1, "approve {} --edit | --fields | --set FIELD=VALUE | --override REASON")
+    return [f"handrail tasks {command.format(task.id)}" for command in commands]

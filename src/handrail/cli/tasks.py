@@ -1,0 +1,183 @@
+"""`handrail tasks`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from handrail.cli import connect, output
+from handrail.cli.options import As, AsJson, Limit, OfWorkflow, TaskId, group
+from handrail.cli.parsing import read_json
+from handrail.errors import InputError
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from handrail.engine.views import Task
+    from handrail.journal.records import Action
+
+app = group("List, show and decide the tasks that wait for a person.")
+
+Value = Annotated[str | None, typer.Option(metavar="JSON", help="The whole value; or @FILE, or -.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; it is recorded.")]
+
+
+@app.command("list")
+def list_tasks(
+    everything: Annotated[bool, typer.Option("--all", help="Settled tasks too.")] = False,
+    workflow: OfWorkflow = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """List open tasks, most urgent first."""
+    from handrail.cli import formats
+    from handrail.engine.views import moment
+    from handrail.journal import listing
+
+    with connect.engine() as engine:
+        rows = listing.list_tasks(
+            engine.journal.database,
+            status=None if everything else "open",
+            workflow=workflow,
+            limit=limit or (None if as_json else 50),
+        )
+
+    if as_json:
+        shown = {"id", "workflow", "path", "kind", "status", "title", "reason"}
+        output.print_json(
+            [
+                row.model_dump(include=shown)
+                | {
+                    "run": row.run_id,
+                    "opened_at": moment(row.opened_at).isoformat(),
+                    "due_at": row.due_at and moment(row.due_at).isoformat(),
+                }
+                for row in rows
+            ]
+        )
+    elif not rows:
+        print("No task is waiting.")
+    else:
+        table = formats.table("TASK", "KIND", "OPENED", "TITLE", "WHY")
+        for row in rows:
+            kind = row.kind.replace("_", " ") + ("" if row.status == "open" else f" ({row.status})")
+            texts = output.safe(row.title), output.safe(row.reason)
+            table.add_row(row.id, kind, formats.ago(row.opened_at), *texts)
+        output.console().print(table)
+
+
+@app.command()
+def show(task_id: TaskId, as_json: AsJson = False) -> None:
+    """Show a task's value, why it is here, and the ways to settle it."""
+    from handrail.cli.task_view import show_task
+
+    with connect.engine() as engine:
+        task = engine.get_task(task_id)
+    if as_json:
+        output.print_json(task.as_json())
+    else:
+        show_task(task)
+
+
+@app.command()
+def approve(
+    task_id: TaskId,
+    value: Value = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="FIELD=VALUE", help="Correct one field: lines.0.amount=9.50."
+        ),
+    ] = None,
+    edit: Annotated[bool, typer.Option("--edit", help="Correct the value in $EDITOR.")] = False,
+    fields: Annotated[bool, typer.Option("--fields", help="Correct it field by field.")] = False,
+    override: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Approve although checks fail.")
+    ] = None,
+    name: As = None,
+    as_json: AsJson = False,
+) -> None:
+    """Approve a task, as it is or corrected, and carry its run on."""
+    from handrail.cli import editing
+    from handrail.engine.corrections import UNCHANGED
+
+    if (value is not None) + edit + fields > 1:
+        raise InputError("Give only one of --value, --edit and --fields.")
+
+    def correct(task: "Task", draft: "Path") -> Any:
+        if edit:
+            given = editing.in_editor(task, draft)
+        elif fields:
+            given = editing.field_by_field(task)
+        elif value is not None:
+            given = read_json(value, "--value")
+        elif assignments:
+            given = editing.starting_value(task)
+        else:
+            return UNCHANGED
+        return editing.with_assignments(task, given, assignments or [])
+
+    _decide(task_id, "approve", name, as_json, override, correct)
+
+
+@app.command()
+def reject(task_id: TaskId, reason: Reason, name: As = None, as_json: AsJson = False) -> None:
+    """Reject a task, which ends its run."""
+    _decide(task_id, "reject", name, as_json, reason)
+
+
+@app.command("send-back")
+def send_back(
+    task_id: TaskId,
+    hint: Annotated[str, typer.Option(metavar="TEXT", help="What the model should know.")],
+    name: As = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the model one more attempt, with a hint."""
+    _decide(task_id, "send_back", name, as_json, hint)
+
+
+@app.command()
+def done(task_id: TaskId, value: Value = None, name: As = None, as_json: AsJson = False) -> None:
+    """Say that an effect did happen, and with what result."""
+    given = None if value is None else lambda *_: read_json(value, "--value")
+    _decide(task_id, "done", name, as_json, None, given)
+
+
+@app.command()
+def repeat(task_id: TaskId, name: As = None, as_json: AsJson = False) -> None:
+    """Do an effect again."""
+    _decide(task_id, "repeat", name, as_json, None)
+
+
+@app.command("continue")
+def go_on(task_id: TaskId, reason: Reason, name: As = None, as_json: AsJson = False) -> None:
+    """Let a stranded run go on with the code as it now is."""
+    _decide(task_id, "continue", name, as_json, reason)
+
+
+def _decide(
+    task_id: str,
+    action: "Action",
+    name: str | None,
+    as_json: bool,
+    reason: str | None,
+    value_for: "Callable[[Task, Path], Any] | None" = None,
+) -> NoReturn:
+    from handrail.engine.corrections import UNCHANGED
+    from handrail.engine.decisions import require_open
+
+    with connect.engine(progress=True) as engine:
+        task = engine.get_task(task_id)
+        require_open(task.state)
+        draft = engine.settings.home / "drafts" / f"{task.id}.json"
+        run = engine.decide(
+            task.id,
+            action,
+            by=connect.person(engine, name),
+            value=value_for(task, draft) if value_for else UNCHANGED,
+            reason=reason,
+            digest=task.digest,
+        )
+        draft.unlink(missing_ok=True)
+    output.report(run, as_json)

@@ -1,0 +1,55 @@
+"""An approval in a run: its rules decide whether a person is asked."""
+
+from handrail.engine import tasks, values
+from handrail.engine.checking import judge
+from handrail.engine.signals import Halted, Waiting
+from handrail.engine.visits import Visit
+from handrail.graph.nodes import ApprovalNode
+from handrail.graph.problem import Problem
+from handrail.journal.records import Brief, Json, problems_of
+
+
+def run_approval(visit: Visit[ApprovalNode]) -> Json:
+    node, task = visit.node, visit.task
+    if task and task.decided and task.decided.action == "reject":
+        raise Halted
+    if task and visit.has_inputs(task.opened.inputs):
+        if task.is_open and task.opened.inputs.keys() == visit.inputs.keys():
+            raise Waiting
+        if task.decided and task.value is not None:
+            approved = values.replayed(node.codec, task.value, visit.path)
+            return visit.finish(approved, fate="escalated", verdicts=task.decided.verdicts)
+
+    value = visit.encode(visit.arguments()["value"])
+    verdicts = judge(visit, node.rules or (), value, slow=True)
+    problems = problems_of(verdicts)
+
+    # Once a person has been asked, no change of data, rule or threshold lets the value slip by.
+    again = visit.path in visit.run.history.ever_asked
+    if node.rules is not None and not problems and not again:
+        return visit.finish(value, verdicts=verdicts)
+
+    kept = task.policies if task else ()
+    tasks.ask(
+        visit.run,
+        visit.path,
+        "approval",
+        brief_for(visit, value, problems, again=again),
+        inputs=visit.inputs,
+        value=value,
+        value_schema=tasks.schema_of(node.codec),
+        editable=node.editable,
+        policies=tasks.policies_for([node.policy, *kept], problems),
+        drops=visit.drops,
+    )
+
+
+def brief_for(
+    visit: Visit[ApprovalNode], value: Json, problems: tuple[Problem, ...], *, again: bool
+) -> Brief:
+    plain = "It has changed since approval was asked." if again else "This always needs approval."
+    return Brief(
+        title=tasks.title_for(visit.run, visit.path, visit.node.title, visit.decode(value)),
+        reason=tasks.sentences(problems) or plain,
+        problems=problems,
+    )

@@ -1,0 +1,95 @@
+"""The files given to a run: stored by digest, so that every reader sees the same bytes.
+
+In the journal, such a file's path is `handrail-file:DIGEST/NAME`. A step sees a copy on its own
+machine in place of that.
+"""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from handrail.errors import InputError
+from handrail.journal.journal import Journal
+from handrail.journal.records import Json, StoredFile
+
+SCHEME = "handrail-file:"
+
+
+def read_file(path: Path, limit: int) -> tuple[StoredFile, bytes]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(
+            f"{path} is larger than the limit of {limit / 2**20:g} MB. Split or compress it, "
+            "or raise max_file_bytes under [engine] in handrail.toml."
+        )
+    digest = hashlib.sha256(content).hexdigest()
+    return StoredFile(digest=digest, name=path.name, original=str(path.absolute())), content
+
+
+def reference(file: StoredFile) -> str:
+    return f"{SCHEME}{file.digest}/{file.name}"
+
+
+def as_given(text: Json, files: Sequence[StoredFile]) -> Json:
+    """With each file under the path that the run was given."""
+    for file in files:
+        text = text.replace(_quoted(reference(file)), _quoted(file.original))
+    return text
+
+
+class Documents:
+    def __init__(self, files: Sequence[StoredFile], journal: Journal, home: Path) -> None:
+        self.files = files
+        self._journal = journal
+        self._home = home
+        self._present: set[StoredFile] = set()
+
+    def copy_of(self, file: StoredFile) -> Path:
+        path = self._path(file)
+        if file in self._present:
+            return path
+        if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest() != file.digest:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_name(f".{secrets.token_hex(8)}")
+            partial.write_bytes(self._journal.file(file.digest))
+            partial.replace(path)
+        self._present.add(file)
+        return path
+
+    def local(self, text: Json) -> Json:
+        for file in self.files:
+            if (stored := _quoted(reference(file))) in text:
+                text = text.replace(stored, _quoted(str(self.copy_of(file))))
+        return text
+
+    def original(self, text: Json) -> Json:
+        """For an effect that is handed a file itself: it acts on the world, not on a copy."""
+        for file in self.files:
+            if text == _quoted(reference(file)) and Path(file.original).exists():
+                return _quoted(file.original)
+        return text
+
+    def portable(self, text: Json) -> Json:
+        for file in self.files:
+            text = text.replace(_quoted(str(self._path(file))), _quoted(reference(file)))
+        return text
+
+    def in_message(self, message: str) -> str:
+        for file in self.files:
+            message = message.replace(str(self._path(file)), file.original)
+        return message
+
+    def _path(self, file: StoredFile) -> Path:
+        return self._home / "files" / file.digest / file.name
+
+
+def _quoted(text: str) -> Json:
+    return json.dumps(text, ensure_ascii=False)

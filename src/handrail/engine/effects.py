@@ -1,0 +1,285 @@
+"""An effect in a run. Its intent is on disk before it starts, and it is never silently repeated."""
+
+import hashlib
+import inspect
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from handrail.engine import tasks, values
+from handrail.engine.execution import USER_FAULTS
+from handrail.engine.signals import Failed, Halted, Waiting
+from handrail.engine.visits import Visit
+from handrail.errors import InputError, StepError
+from handrail.graph.function import Function
+from handrail.graph.nodes import EffectNode
+from handrail.journal import events as e
+from handrail.journal import owners
+from handrail.journal.history import History
+from handrail.journal.records import Brief, Failure, Json, TaskKind
+from handrail.journal.states import StepState
+from handrail.journal.writer import KeyTakenError
+
+
+def run_effect(visit: Visit[EffectNode]) -> Json:
+    return Performance(visit).settle()
+
+
+class Performance:
+    def __init__(
+        self,
+        visit: Visit[EffectNode],
+        arguments: Mapping[str, Any] | None = None,
+        undoes: str | None = None,
+    ) -> None:
+        self._visit = visit
+        self._run = visit.run
+        self._effect = visit.node.effect
+        self._context = visit.run.context(visit.path)
+        self._undoes = undoes
+        self._given = arguments
+        self._tries = 0
+        self._uncertain_before = False
+
+    @property
+    def _step(self) -> StepState | None:
+        return self._run.history.steps.get(self._visit.path)
+
+    def settle(self) -> Json:
+        visit, step, task = self._visit, self._step, self._visit.task
+        if self._run.services.rehearsal:
+            return self._simulate()
+
+        if task and visit.has_inputs(task.opened.inputs):
+            if task.is_open:
+                raise Waiting
+            if task.decided and task.decided.action == "done" and task.value is not None:
+                return visit.finish(task.value, fate="escalated", pressing=True)
+            if task.decided and task.decided.action == "repeat":
+                return self._perform(decided=True)
+
+        if step is None or step.intent is None:
+            return self._perform()
+        if not visit.has_inputs(step.intent.inputs):
+            self._ask(
+                "stranded",
+                f"{visit.path} was started with other input than the code now gives it. Say "
+                "'done' to keep what was done, or 'repeat' to do it again with the new input.",
+                step.finished.output if step.finished else None,
+            )
+        return self._recover(step, step.intent) or self._perform()
+
+    def look_up(self, intent: e.EffectStarted) -> Json | None:
+        assert self._effect.lookup is not None
+        found = self._call_companion(self._effect.lookup, key=intent.key)
+        if found is None:
+            return None
+        return self._visit.finish(self._visit.encode(found), via="lookup", pressing=True)
+
+    def _recover(self, step: StepState, intent: e.EffectStarted) -> Json | None:
+        """For an effect whose outcome is unknown: its result, or None if it is safe to repeat."""
+        if self._effect.idempotent:
+            return None
+        how = f"it raised {step.raised.message}" if step.raised else "its process stopped"
+        if self._effect.lookup is None:
+            self._ask_unknown(how)
+
+        # Known before the look-up, or the call could land between the two.
+        over = step.raised.outcome == "ended" if step.raised else owners.is_dead(intent.owner)
+        if (found := self.look_up(intent)) is None and not over:
+            self._ask_unknown(f"{how}; the look-up finds nothing, but the call may still land")
+        return found
+
+    def _perform(self, decided: bool = False) -> Json:
+        while True:
+            try:
+                arguments = self._start(seize=decided)
+            except KeyTakenError as taken:
+                if (output := self._done_elsewhere(taken)) is not None:
+                    return self._visit.finish(output, via="key")
+                continue
+
+            self._tries += 1
+            timeout = self._effect.patience.timeout
+            try:
+                result = self._run.call(
+                    self._effect.function, arguments, self._context, timeout, interruptible=False
+                )
+            except USER_FAULTS as error:
+                if (found := self._after_error(error)) is not None:
+                    return found
+                continue
+            return self._finish(result, decided)
+
+    def _finish(self, result: object, decided: bool) -> Json:
+        try:
+            output = self._visit.encode(result)
+        except Failed as failed:
+            self._note("may_be_running", failed.failure.message)
+            raise
+        fate = "escalated" if decided else "passed"
+        return self._visit.finish(output, fate=fate, tries=self._tries, pressing=True)
+
+    def _start(self, seize: bool) -> dict[str, Any]:
+        """Commit the intent, once all that could fail harmlessly has been done."""
+        run, visit, effect, step = self._run, self._visit, self._effect, self._step
+        arguments = self._arguments()
+        key, claim = f"{run.history.id}/{visit.path}", None
+        if effect.key:
+            key = self._business_key(effect.key)
+            claim = hashlib.sha256(f"{effect.function.name}\n{key}".encode()).hexdigest()
+        elif step and step.doings:
+            key += f"#{step.doings + 1}"  # A person asked for another; the first key is spent.
+        self._context = replace(self._context, key=key)
+        self._uncertain_before = bool(step and step.intent and not step.finished)
+
+        intent = e.EffectStarted(
+            at=run.now(),
+            path=visit.path,
+            inputs=visit.inputs,
+            key=key,
+            owner=owners.this_process(),
+            claim=claim,
+            undoable=effect.compensate is not None and self._undoes is None,
+            undoes=self._undoes,
+        )
+
+        def compose(history: History) -> list[e.Event]:
+            tasks.require_going_on(history, visit.path)
+            earlier = [visit.task] if visit.task else []
+            return [*tasks.withdrawals(earlier, "Its data has changed.", intent.at), intent]
+
+        run.writer.commit(compose, seize=seize)
+        return arguments
+
+    def _after_error(self, error: BaseException) -> Json | None:
+        """The result if it was done after all, or None if it may be tried again."""
+        run, path = self._run, self._visit.path
+        if isinstance(error, StepError):
+            self._note("ended" if self._uncertain_before else "not_done", run.describe(error))
+            raise run.failed(path, error) from None
+
+        # A request that was given up on may yet be served.
+        lost = _is_lost_connection(error)
+        self._note("may_be_running" if lost else "ended", run.describe(error))
+        step = run.history.steps[path]
+        assert step.intent is not None
+        if (found := self._recover(step, step.intent)) is not None:
+            return found
+        if self._tries > self._effect.patience.retries:
+            raise run.failed(path, error) from None
+        run.back_off(self._effect.patience.backoff, self._tries)
+        return None
+
+    def _done_elsewhere(self, taken: KeyTakenError) -> Json | None:
+        """The result of the effect that holds our business key, or None while it is at work."""
+        journal, where = self._run.services.journal, f"run {taken.run_id}"
+        self._run.writer.flush()
+        at_work = journal.is_owned(taken.run_id)
+        try:
+            other = journal.read(taken.run_id)
+        except InputError:
+            self._ask_unknown(f"its key was used by {where}, which has been erased")
+
+        step = other.steps[taken.path]
+        if step.finished and self._visit.has_inputs(step.finished.inputs):
+            return values.replayed(self._visit.node.codec, step.finished.output, self._visit.path)
+        if step.finished:
+            self._ask(
+                "unknown_effect",
+                f"{self._visit.path} was already done under the same key, with other input, by "
+                f"{where}. Say 'done' to take that result, or 'repeat' to do this one as well.",
+                step.finished.output,
+            )
+        if step.intent and (not at_work or step.failed or taken.path in other.asked):
+            self._ask_unknown(f"{where} started it under the same key, and did not finish")
+        if self._run.stop.is_set():
+            raise Halted
+        time.sleep(0.1)
+        return None
+
+    def _simulate(self) -> Json:
+        if self._effect.simulate is None:
+            message = f"The evaluation stops before {self._visit.path}, which has no simulate=."
+            raise Failed(Failure(message=message, cause="unsimulated", path=self._visit.path))
+        result = self._call_companion(self._effect.simulate)
+        return self._visit.finish(self._visit.encode(result), via="simulation")
+
+    def _business_key(self, function: Function) -> str:
+        key = self._call_companion(function)
+        if not isinstance(key, str) or not key:
+            error = StepError(f"its key= returned {key!r:.60}. Return a string that is not empty.")
+            raise self._run.failed(self._visit.path, error)
+        return key
+
+    def _arguments(self, function: Function | None = None) -> dict[str, Any]:
+        """Those of the effect itself, or the ones that one of its companions takes."""
+        own = self._effect.function
+        given = {
+            name: parameter.default
+            for name, parameter in own.signature.parameters.items()
+            if parameter.default is not inspect.Parameter.empty
+        }
+        given |= world_arguments(self._visit) if self._given is None else self._given
+        wanted = (function or own).signature.parameters
+        try:
+            if own.resources.keys() & wanted.keys():
+                given = self._run.with_resources(own, given, self._context)
+        except USER_FAULTS as error:
+            raise self._run.failed(self._visit.path, error) from None
+        return {name: value for name, value in given.items() if name in wanted}
+
+    def _call_companion(self, function: Function, key: str | None = None) -> Any:
+        context = replace(self._context, key=key or self._context.key)
+        arguments, timeout = self._arguments(function), self._effect.patience.timeout
+        try:
+            return self._run.call(function, arguments, context, timeout, interruptible=False)
+        except USER_FAULTS as error:
+            raise self._run.failed(self._visit.path, error) from None
+
+    def _note(self, outcome: Any, message: str) -> None:
+        path, now = self._visit.path, self._run.now()
+        self._run.writer.add(e.EffectRaised(at=now, path=path, outcome=outcome, message=message))
+        self._run.writer.flush()
+
+    def _ask_unknown(self, how: str) -> NoReturn:
+        self._ask(
+            "unknown_effect",
+            f"Nobody knows whether {self._visit.path} happened: {how}. Look in the other system, "
+            "then say 'done', with its result, or 'repeat'.",
+        )
+
+    def _ask(self, kind: TaskKind, reason: str, result: Json | None = None) -> NoReturn:
+        visit = self._visit
+        tasks.ask(
+            self._run,
+            visit.path,
+            kind,
+            Brief(title=tasks.title_for(self._run, visit.path), reason=reason),
+            actions=tasks.ACTIONS["unknown_effect"],
+            inputs=visit.inputs,
+            value=result,
+            value_schema=tasks.schema_of(visit.node.codec),
+            editable=True,
+            drops=visit.drops,
+        )
+
+
+def world_arguments(visit: Visit[EffectNode]) -> dict[str, Any]:
+    """An effect's arguments, in which a file that was given to the run is the file itself."""
+    run = visit.run
+    inputs = {label: run.documents.original(text) for label, text in visit.inputs.items()}
+    return values.arguments_of(run, visit.node.arguments, inputs, visit.path)
+
+
+def _is_lost_connection(error: BaseException | None) -> bool:
+    """By name too, since client libraries have their own classes for these."""
+    for _ in range(20):
+        if error is None:
+            break
+        names = " ".join(kind.__name__ for kind in type(error).__mro__)
+        if any(word in names for word in ("Timeout", "Connection", "Transport", "Operational")):
+            return not isinstance(error, ConnectionRefusedError)
+        error = error.__cause__ or error.__context__
+    return False

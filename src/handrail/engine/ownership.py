@@ -1,0 +1,122 @@
+"""Carries a run on, under its lease, until it ends or must wait."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from handrail.engine import audits, tasks, values
+from handrail.engine.execution import Execution
+from handrail.engine.observer import Span
+from handrail.engine.signals import Failed, Halted, Waiting
+from handrail.engine.undoing import undo
+from handrail.engine.values import Results
+from handrail.engine.walk import Walk
+from handrail.errors import JournalError
+from handrail.graph.workflows import Workflow
+from handrail.journal import events as e
+from handrail.journal.history import History
+from handrail.journal.records import Failure, Status
+
+Outcome = Callable[[History], list[e.Event]]
+
+
+def drive(run: Execution, workflow: Workflow[..., Any] | None) -> None:
+    """Only a run that is being given up can do without its workflow."""
+    finished = threading.Event()
+    keeper = threading.Thread(target=_keep_lease, args=(run, finished), daemon=True)
+    keeper.start()
+    span = Span(run.history, "run", "", run.history.started.workflow)
+    try:
+        run.services.observer.around(span, lambda: _until_released(run, workflow))
+    except BaseException:
+        run.stop.set()
+        with suppress(JournalError):
+            run.writer.abandon()
+        raise
+    finally:
+        finished.set()
+        keeper.join()
+        run.close()
+
+
+def _keep_lease(run: Execution, finished: threading.Event) -> None:
+    """Apart from the steps, so that one which is slow but alive is never taken for dead."""
+    while not finished.wait(min(0.5, run.services.options.lease_seconds / 4)):
+        # The walk meets the same fault at its own next commit, and reports it.
+        with suppress(JournalError):
+            run.writer.keep_up()
+        if run.writer.is_broken or (run.history.ending and not run.undoing):
+            run.stop.set()
+
+
+def _until_released(run: Execution, workflow: Workflow[..., Any] | None) -> None:
+    while run.writer.lease:
+        outcome: Outcome | None
+        news = run.history.news
+        run.stop.clear()
+        try:
+            outcome = _give_up(run, workflow) if run.history.ending else _walk(run, workflow)
+        except Waiting:
+            outcome = _pause(run, news)
+        except Halted:
+            outcome = None
+        except Failed as failed:
+            outcome = _end(run, "failed", failure=failed.failure)
+        run.writer.commit(outcome)
+
+
+def _walk(run: Execution, workflow: Workflow[..., Any] | None) -> Outcome:
+    assert workflow is not None
+    output = Walk(run, workflow).whole(_inputs(run, workflow))
+    return _end(run, "completed", audits.draw(run, workflow, output), output=output)
+
+
+def _give_up(run: Execution, workflow: Workflow[..., Any] | None) -> Outcome:
+    run.undoing = True
+    run.stop.clear()
+    undo(run, workflow, lambda _: True)
+    assert run.history.ending is not None
+    return _end(run, run.history.ending)
+
+
+def _inputs(run: Execution, workflow: Workflow[..., Any]) -> Results:
+    stored = run.history.started.inputs
+    results: Results = {}
+    for name, node in workflow.inputs.items():
+        parameter = workflow.function.signature.parameters[name]
+        if name in stored:
+            results[node] = values.replayed(node.codec, stored[name], name)
+        elif parameter.default is not parameter.empty:
+            results[node] = values.encode(run, node.codec, parameter.default, name)
+        else:
+            message = (
+                f"{workflow.name} now takes '{name}', which this run was not given. "
+                "Give the parameter a default, and resume the run."
+            )
+            raise Failed(Failure(message=message))
+    return results
+
+
+def _pause(run: Execution, news: int) -> Outcome:
+    def compose(history: History) -> list[e.Event]:
+        """A decision that came in meanwhile keeps the run awake: no one else would wake it."""
+        if history.news != news:
+            return []
+        return [e.RunPaused(at=run.now(), seconds=run.now() - run.began)]
+
+    return compose
+
+
+def _end(run: Execution, status: Status, then: Sequence[e.Event] = (), **details: Any) -> Outcome:
+    def compose(history: History) -> list[e.Event]:
+        if history.ending not in (None, status):
+            return []
+        now = run.now()
+        return [
+            *tasks.withdrawals(history.open_tasks, f"The run has ended as {status}.", now),
+            e.RunEnded(at=now, status=status, seconds=now - run.began, **details),
+            *then,
+        ]
+
+    return compose

@@ -1,0 +1,69 @@
+"""Who decides, and whether a task's policy lets them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from handrail.errors import DecisionError, InputError
+from handrail.journal.history import History
+from handrail.journal.records import Actor
+from handrail.journal.states import TaskState
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """A person whose identity the calling program vouches for.
+
+    A bare name in its place is recorded as unauthenticated, and satisfies no policy.
+    """
+
+    name: str
+    groups: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        groups = [self.groups] if isinstance(self.groups, str) else self.groups
+        object.__setattr__(self, "groups", frozenset(groups))
+
+
+def actor(who: Reviewer | str) -> Actor:
+    name = (who.name if isinstance(who, Reviewer) else who).strip()
+    if not name or not name.isprintable() or len(name) > 200:
+        raise InputError(f"{name!r:.60} is not a name. Give one line of up to 200 characters.")
+    return Actor(name=name, authenticated=isinstance(who, Reviewer))
+
+
+def require_authority(task: TaskState, who: Reviewer | str) -> None:
+    if not task.needs_identity:
+        return
+    if not isinstance(who, Reviewer):
+        raise DecisionError(
+            f"Task {task.id} needs {describe_policy(task)}, and a bare name proves nothing. "
+            "Decide in the inbox, or with a token."
+        )
+    if missing := [group for group in task.groups if group not in who.groups]:
+        raise DecisionError(
+            f"Task {task.id} is for the group {missing[0]}, and {who.name} is not in it."
+        )
+
+
+def conflict_of(history: History, task: TaskState, name: str) -> str | None:
+    """Why this person's approval would not count."""
+    if any(_same(vote.by.name, name) for vote in task.votes):
+        return f"{name} has already approved task {task.id}. It needs another person."
+    if not task.independent:
+        return None
+    if history.started.by and _same(history.started.by.name, name):
+        return f"{name} started this run, so someone else must approve it."
+    if any(_same(corrector, name) for corrector in history.correctors):
+        return f"{name} corrected this run, so someone else must approve it."
+    return None
+
+
+def describe_policy(task: TaskState) -> str:
+    people = "a signed-in person" if task.quorum == 1 else f"{task.quorum} signed-in people"
+    groups = f" of {' and '.join(task.groups)}" if task.groups else ""
+    apart = " who neither started nor corrected the run" if task.independent else ""
+    return people + groups + apart
+
+
+def _same(one: str, other: str) -> bool:
+    return one.casefold() == other.casefold()

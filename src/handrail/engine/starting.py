@@ -1,0 +1,144 @@
+"""Turns what a caller gives into the inputs of a new run, or refuses it."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
+
+from handrail.engine import documents
+from handrail.engine.services import Services
+from handrail.errors import InputError
+from handrail.graph.codec import Codec, MisfitError
+from handrail.graph.compatibility import type_name
+from handrail.graph.nodes import ModelNode, Node, Pack
+from handrail.graph.workflows import Workflow
+from handrail.journal.events import RunStarted
+from handrail.journal.records import Inputs, Json, StoredFile
+
+_FILE_NAME = re.compile(rf'({documents.SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
+
+
+@dataclass
+class Given:
+    inputs: Inputs = field(default_factory=dict)
+    files: dict[StoredFile, bytes] = field(default_factory=dict)
+
+    def is_that_of(self, started: RunStarted, workflow: Workflow[..., Any]) -> bool:
+        """A file counts by its content, not by its name."""
+
+        def value(name: str, text: Json) -> Any:
+            try:
+                return workflow.inputs[name].codec.decode(_FILE_NAME.sub(r"\1", text))
+            except MisfitError:
+                return text
+
+        shared = self.inputs.keys() & started.inputs.keys()
+        return all(value(n, self.inputs[n]) == value(n, started.inputs[n]) for n in shared)
+
+
+def accept(services: Services, workflow: Workflow[..., Any], values: Mapping[str, Any]) -> Given:
+    parameters = workflow.function.signature.parameters
+    takes = ", ".join(f"{n}: {type_name(i.codec.type)}" for n, i in workflow.inputs.items())
+    if unknown := [name for name in values if name not in parameters]:
+        raise InputError(f"{workflow.name} has no parameter '{unknown[0]}'. It takes ({takes}).")
+
+    given = Given()
+    for name, node in workflow.inputs.items():
+        if (value := values.get(name, parameters[name].default)) is parameters[name].empty:
+            raise InputError(f"{workflow.name} needs '{name}'. It takes ({takes}).")
+        try:
+            value = _validate(node.codec, value)
+            if _may_hold_files(value):
+                value = _store_files(services, value, _readers(workflow, node), given)
+            text = _encode(node.codec, value, given)
+        except MisfitError as error:
+            raise InputError(
+                f"The parameter '{name}' of {workflow.name} must be {type_name(node.codec.type)}: "
+                f"{error}."
+            ) from None
+        if len(text) > (limit := services.options.max_value_bytes):
+            raise InputError(
+                f"The parameter '{name}' is larger than {limit / 2**20:g} MB. Pass it as a file."
+            )
+        given.inputs[name] = text
+    return given
+
+
+def require_key(key: str) -> None:
+    if not isinstance(key, str) or not key.strip() or not key.isprintable() or len(key) > 500:
+        raise InputError(f"{key!r:.60} cannot be a key. Give one line of up to 500 characters.")
+
+
+def choose_model(services: Services, workflow: Workflow[..., Any], spec: str | None) -> str | None:
+    """The run's model, once each step's model is known to be able to keep to its schema."""
+    chosen = services.models.choose(spec)
+    steps = [node.step for node in workflow.nodes.values() if isinstance(node, ModelNode)]
+    for step in steps:
+        for used in {
+            step.guard.model or chosen,
+            step.guard.retry_model or step.guard.model or chosen,
+        }:
+            judge = getattr(services.models.get(used), "schema_faults", None)
+            if judge and (faults := judge(step.codec.schema)):
+                raise InputError(
+                    f"{used} cannot keep to the schema of {step.function.name}: {' '.join(faults)}"
+                )
+    return chosen if steps or any(node.checks for node in workflow.nodes.values()) else None
+
+
+def _validate(codec: Codec, value: object) -> Any:
+    """As Python, or else as the JSON that a strict type accepts from a command line."""
+    try:
+        return codec.validate(value)
+    except MisfitError as error:
+        try:
+            return codec.decode(to_json(value).decode())
+        except (MisfitError, PydanticSerializationError):
+            raise error from None
+
+
+def _encode(codec: Codec, value: Any, given: Given) -> Json:
+    text = codec.encode(value)
+    for file in given.files:
+        given_as, stored_as = to_json(file.original), to_json(documents.reference(file))
+        text = text.replace(given_as.decode(), stored_as.decode())
+    return text
+
+
+def _may_hold_files(value: Any) -> bool:
+    parts = value if isinstance(value, list | tuple) else [value]
+    return any(isinstance(part, Path) for part in parts)
+
+
+def _store_files(services: Services, value: Any, readers: set[str], given: Given) -> Any:
+    """A path that only effects are given, or that one may create, is a place to write to."""
+    if isinstance(value, list | tuple):
+        return type(value)(_store_files(services, part, readers, given) for part in value)
+    if not isinstance(value, Path):
+        return value
+    if "\0" in str(value) or len(str(value)) > 4096:
+        raise InputError(f"{str(value)!r:.80} is not a path.")
+
+    path = value.absolute()
+    to_write = readers == {"effect"} or ("effect" in readers and not os.path.exists(path))  # noqa: PTH110
+    if not to_write and not os.path.isdir(path):  # noqa: PTH112
+        file, content = documents.read_file(value, services.options.max_file_bytes)
+        given.files[file] = content
+    return path
+
+
+def _readers(workflow: Workflow[..., Any], source: Node) -> set[str]:
+    """The kinds of step that are handed this very value."""
+    kinds: set[str] = set()
+    for node in workflow.nodes.values():
+        if any(reference.node is source for reference in node.references.values()):
+            passes_on = node.scopes[0].inputs if node.scopes else [node] * isinstance(node, Pack)
+            for inner in passes_on:
+                kinds |= _readers(workflow, inner)
+            if not node.scopes and not isinstance(node, Pack):
+                kinds.add(node.kind)
+    return kinds

@@ -1,0 +1,288 @@
+"""Runs, steps and tasks as their readers see them: a moment's picture of the journal."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic_core import from_json, to_jsonable_python
+
+from handrail.engine.documents import as_given
+from handrail.engine.guard import ANSWER
+from handrail.graph.codec import Codec
+from handrail.graph.problem import Problem
+from handrail.journal import events as e
+from handrail.journal.history import History
+from handrail.journal.records import (
+    Action,
+    Fate,
+    Inputs,
+    Json,
+    Status,
+    TaskKind,
+    Verdict,
+    problems_of,
+)
+from handrail.journal.states import Spent, StepState, TaskState
+
+T = TypeVar("T")
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _plain(history: History, text: Json | None) -> Any:
+    return None if text is None else from_json(as_given(text, history.started.files))
+
+
+def _plain_inputs(history: History, inputs: Inputs) -> dict[str, Any]:
+    return {label: _plain(history, text) for label, text in inputs.items()}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One answer of a model, and what the checks made of it."""
+
+    number: int
+    value: Any
+    verdicts: tuple[Verdict, ...]
+    call: e.ModelCalled | None
+    """None where code gave the answer."""
+    check_calls: tuple[e.ModelCalled, ...]
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return problems_of(self.verdicts)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "number": self.number,
+            "value": self.value,
+            **to_jsonable_python(self.call or {}, exclude={"at", "path", "attempt", "purpose"}),
+            "verdicts": to_jsonable_python(self.verdicts),
+            "check_calls": to_jsonable_python(self.check_calls),
+        }
+
+
+class StepView:
+    """One node in one run. Its inputs and output are plain JSON."""
+
+    def __init__(self, history: History, state: StepState) -> None:
+        self._history = history
+        self.state = state
+        self.path = state.path
+        self.kind = state.kind
+
+    @property
+    def fate(self) -> Fate | Literal["running", "unknown", "unfinished"]:
+        state, history = self.state, self._history
+        if state.finished:
+            return state.finished.fate
+        if state.failed:
+            return "failed"
+        if state.intent and history.status != "running" and self.path not in history.asked:
+            return "unknown"
+        if self.path in history.ever_asked:
+            return "escalated"
+        return "running" if history.status == "running" else "unfinished"
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return _plain_inputs(self._history, self.state.inputs)
+
+    @property
+    def output(self) -> Any:
+        return _plain(self._history, self.state.finished.output if self.state.finished else None)
+
+    @property
+    def seconds(self) -> float:
+        ended = self.state.finished or self.state.failed
+        return max(ended.seconds if ended else 0, sum(call.seconds for call in self.state.calls))
+
+    @property
+    def spent(self) -> Spent:
+        spent = Spent()
+        for call in self.state.calls:
+            spent.add(call)
+        return spent
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        def attempt(judged: e.AttemptJudged) -> Attempt:
+            calls = [call for call in self.state.calls if call.attempt == judged.attempt]
+            return Attempt(
+                number=judged.attempt,
+                value=_plain(self._history, judged.value),
+                verdicts=judged.verdicts,
+                call=next((call for call in calls if call.purpose == ANSWER), None),
+                check_calls=tuple(call for call in calls if call.purpose != ANSWER),
+            )
+
+        return [attempt(judged) for judged in self.state.attempts]
+
+    def as_json(self) -> dict[str, Any]:
+        finished, failed = self.state.finished, self.state.failed
+        return {
+            "path": self.path,
+            "kind": self.kind,
+            "fate": self.fate,
+            "input": self.inputs,
+            "output": self.output,
+            "seconds": self.seconds,
+            "via": finished and finished.via,
+            "error": failed and failed.failure.message,
+            "verdicts": to_jsonable_python(finished.verdicts if finished else ()),
+            "attempts": [attempt.as_json() for attempt in self.attempts],
+        }
+
+
+class Task:
+    """Something that a person must decide. `value` is plain JSON, ready to be corrected."""
+
+    def __init__(self, history: History, state: TaskState) -> None:
+        self.history = history
+        self.state = state
+        opened = state.opened
+        self.id: str = state.id
+        self.run_id: str = history.id
+        self.path: str = opened.path
+        self.kind: TaskKind = opened.kind
+        self.status: str = state.status
+        self.title: str = opened.brief.title
+        self.reason: str = opened.brief.reason
+        self.problems: tuple[Problem, ...] = opened.brief.problems
+        self.actions: tuple[Action, ...] = opened.actions
+        self.digest: str = state.digest
+
+    def __repr__(self) -> str:
+        return f"<Task {self.id} {self.kind} at {self.path}: {self.status}>"
+
+    @property
+    def value(self) -> Any:
+        text = self.state.opened.value
+        return None if text is None else from_json(text)
+
+    @property
+    def schema(self) -> dict[str, Any] | None:
+        text = self.state.opened.value_schema
+        return None if text is None else from_json(text)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return _plain_inputs(self.history, self.state.opened.inputs)
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        step = self.history.steps.get(self.path)
+        return StepView(self.history, step).attempts[: self.state.opened.attempts] if step else []
+
+    def as_json(self) -> dict[str, Any]:
+        state, decided = self.state, self.state.decided
+        return {
+            "id": self.id,
+            "run": self.run_id,
+            "workflow": self.history.started.workflow,
+            "path": self.path,
+            "kind": self.kind,
+            "status": self.status,
+            "title": self.title,
+            "reason": self.reason,
+            "problems": [{"message": p.message, "field": p.field} for p in self.problems],
+            "actions": list(self.actions),
+            "value": self.value,
+            "schema": self.schema,
+            "editable": to_jsonable_python(state.opened.editable),
+            "digest": self.digest,
+            "input": self.inputs,
+            "attempts": [attempt.as_json() for attempt in self.attempts],
+            "groups": state.groups,
+            "quorum": state.quorum,
+            "votes": [vote.by.name for vote in state.votes],
+            "opened_at": moment(state.opened.at).isoformat(),
+            "due_at": state.due_at and moment(state.due_at).isoformat(),
+            "withdrawn": state.withdrawn and state.withdrawn.why,
+            "decision": decided
+            and {
+                "action": decided.action,
+                "by": decided.by.name,
+                "authenticated": decided.by.authenticated,
+                "reason": decided.reason,
+                "value": _plain(self.history, decided.value),
+                "at": moment(decided.at).isoformat(),
+            },
+        }
+
+
+class Run(Generic[T]):
+    """One run of a workflow."""
+
+    def __init__(self, history: History, codec: Codec | None = None) -> None:
+        self.history = history
+        self._codec = codec
+        self.id: str = history.id
+        self.workflow: str = history.started.workflow
+        self.status: Status = history.status
+
+    def __repr__(self) -> str:
+        why = f" ({self.error})" if self.error else ""
+        return f"<Run {self.id} of {self.workflow}: {self.status}{why}>"
+
+    @cached_property
+    def output(self) -> T | None:
+        """None until it has completed. Plain JSON if the run was read without its workflow."""
+        text = self.history.output
+        if text is None or self._codec is None:
+            return _plain(self.history, text)  # type: ignore[no-any-return]
+        return self._codec.decode(as_given(text, self.history.started.files))  # type: ignore[no-any-return]
+
+    @property
+    def error(self) -> str | None:
+        """Why it failed, or who rejected or cancelled it."""
+        history = self.history
+        if history.ended and history.ended.failure:
+            return history.ended.failure.message
+        if stop := history.rejection or history.cancellation:
+            reason = f": {stop.reason}" if stop.reason else "."
+            return f"{str(history.ending).capitalize()} by {stop.by.name}{reason}"
+        return None
+
+    @property
+    def tasks(self) -> list[Task]:
+        """The open tasks that it waits for."""
+        waiting = (task for task in self.history.open_tasks if task.opened.kind != "audit")
+        return [Task(self.history, task) for task in waiting]
+
+    @property
+    def steps(self) -> dict[str, StepView]:
+        """By path, in the order in which they began."""
+        return {path: StepView(self.history, s) for path, s in list(self.history.steps.items())}
+
+    @property
+    def cost(self) -> Decimal | None:
+        """In US dollars, or None if a model's price is unknown."""
+        return self.history.spent.cost
+
+    def as_json(self, *, steps: bool = False) -> dict[str, Any]:
+        history, started = self.history, self.history.started
+        summary = {
+            "id": self.id,
+            "status": self.status,
+            "output": _plain(history, history.output),
+            "tasks": [task.id for task in self.tasks],
+            "workflow": self.workflow,
+            "key": started.key,
+            "input": _plain_inputs(history, started.inputs),
+            "error": self.error,
+            "model": started.model,
+            "model_calls": history.spent.calls,
+            "tokens": history.spent.tokens,
+            "cost": to_jsonable_python(self.cost),
+            "started_at": moment(started.at).isoformat(),
+            "ended_at": history.ended and moment(history.ended.at).isoformat(),
+        }
+        if steps:
+            summary["steps"] = [step.as_json() for step in self.steps.values()]
+            summary["task_history"] = [Task(history, t).as_json() for t in history.tasks.values()]
+        return summary

@@ -1,0 +1,60 @@
+"""One node, at one place in a run."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from handrail.engine import values
+from handrail.engine.execution import Execution
+from handrail.graph.arguments import Arguments
+from handrail.graph.nodes import Node
+from handrail.journal import events as e
+from handrail.journal.records import Inputs, Json
+from handrail.journal.states import TaskState
+
+N = TypeVar("N", bound=Node, covariant=True)
+
+
+@dataclass(slots=True)
+class Visit(Generic[N]):
+    run: Execution
+    node: N
+    path: str
+    inputs: Inputs
+    began: float
+    drops: str | None = None
+    """The item of `each` around it that a rejection leaves out."""
+
+    @property
+    def task(self) -> TaskState | None:
+        """The latest task here whose outcome has not been taken up."""
+        return self.run.history.asked.get(self.path)
+
+    def has_inputs(self, recorded: Inputs) -> bool:
+        return values.same_inputs(self.node, recorded, self.inputs)
+
+    def arguments(self, of: Arguments | None = None) -> dict[str, Any]:
+        return values.arguments_of(self.run, of or self.node.arguments, self.inputs, self.path)
+
+    def decode(self, text: Json) -> Any:
+        return values.decode(self.run, self.node.codec, text, self.path)
+
+    def encode(self, value: object) -> Json:
+        return values.encode(self.run, self.node.codec, value, self.path)
+
+    def finish(self, output: Json, *, pressing: bool = False, **details: Any) -> Json:
+        now = self.run.now()
+        event = e.StepFinished(
+            at=now,
+            path=self.path,
+            kind=self.node.kind,
+            inputs=self.inputs,
+            output=output,
+            seconds=now - self.began,
+            **details,
+        )
+        self.run.writer.add(event, pressing=pressing or event.seconds > SLOW_SECONDS)
+        return output
+
+
+SLOW_SECONDS = 0.05
+"""A step that took longer is not left in the buffer while another runs."""

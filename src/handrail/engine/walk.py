@@ -1,0 +1,138 @@
+"""Runs the nodes of a scope, each as soon as those that it needs are done."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import Any
+
+from handrail.engine import budgets, control, tasks, values
+from handrail.engine.approvals import run_approval
+from handrail.engine.calling import in_thread
+from handrail.engine.code_steps import run_code_step
+from handrail.engine.effects import run_effect
+from handrail.engine.execution import Execution
+from handrail.engine.guard import run_model_step
+from handrail.engine.observer import Span
+from handrail.engine.signals import Failed, Halted, Signal, Waiting, gravest
+from handrail.engine.stranding import Commitments
+from handrail.engine.values import Results
+from handrail.engine.visits import Visit
+from handrail.graph.nodes import Node, Scope
+from handrail.graph.workflows import Workflow
+from handrail.journal import events as e
+from handrail.journal.records import Json
+
+_STEPS: Mapping[str, Callable[[Visit[Any]], Json]] = {
+    "code": run_code_step,
+    "model": run_model_step,
+    "human": run_approval,
+    "effect": run_effect,
+}
+
+
+class Walk:
+    """One pass over a workflow, as far as it can go."""
+
+    def __init__(self, run: Execution, workflow: Workflow[..., Any]) -> None:
+        self.run = run
+        self.workflow = workflow
+        self.commitments = Commitments(run)
+
+    def whole(self, inputs: Results) -> Json:
+        self.commitments.require_nodes(self.workflow)
+        return self.scope(self.workflow.graph, "", inputs, None)
+
+    def scope(self, scope: Scope, prefix: str, results: Results, drops: str | None) -> Json:
+        """`results` holds the scope's inputs and what it reads from outside, and is added to."""
+        waits = dict(scope.waits)
+        ready = deque(node for node, count in waits.items() if not count)
+        running: dict[Future[Json | Signal], Node] = {}
+        stopped: dict[Node, BaseException] = {}
+        news = self.run.history.news
+
+        def visit(node: Node) -> Json | Signal:
+            try:
+                return self._node(node, prefix + node.name, results, drops)
+            except Signal as signal:
+                return signal
+
+        def note(node: Node, outcome: Json | BaseException) -> None:
+            if isinstance(outcome, BaseException):
+                stopped[node] = outcome
+                if not isinstance(outcome, Waiting | Halted):
+                    self.run.stop.set()
+                return
+            results[node] = outcome
+            for follower in scope.followers[node]:
+                waits[follower] -= 1
+                if not waits[follower]:
+                    ready.append(follower)
+
+        while ready or running:
+            if len(ready) == 1 and not running and not stopped:
+                node = ready.pop()
+                note(node, visit(node))
+                continue
+
+            while ready:
+                node = ready.popleft()
+                running[in_thread(partial(visit, node))] = node
+            for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                note(running.pop(future), future.exception() or future.result())
+            self.write_what_is_pressing()
+
+            # A decision need not wait for a slow branch beside it.
+            if news != self.run.history.news:
+                news = self.run.history.news
+                ready.extend(node for node, why in stopped.items() if isinstance(why, Waiting))
+                stopped = {n: why for n, why in stopped.items() if not isinstance(why, Waiting)}
+
+        if stopped:
+            raise gravest(list(stopped.values()))
+        return self._node(scope.result, prefix + "result", results, drops)
+
+    def write_what_is_pressing(self) -> None:
+        if self.run.writer.pressing:
+            self.run.writer.flush()
+
+    def _node(self, node: Node, path: str, results: Results, drops: str | None) -> Json:
+        run = self.run
+        if run.stop.is_set() or tasks.is_given_up(run.history, path):
+            raise Halted
+        visit = Visit(run, node, path, values.gather(run, node, results, path), run.now(), drops)
+        if node.kind not in _STEPS:
+            return control.run_control(self, visit, results)
+
+        step = run.history.steps.get(path)
+        if step and (done := step.finished) and done.kind == node.kind:  # noqa: SIM102
+            if visit.has_inputs(done.inputs):
+                tasks.withdraw(run, visit.task, "Its data is as it was before.")
+                return values.replayed(node.codec, done.output, path)
+        return self._step(visit)
+
+    def _step(self, visit: Visit[Node]) -> Json:
+        run, node = self.run, visit.node
+        if node.kind != "effect":  # An effect commits before it starts, and takes the buffer along.
+            self.write_what_is_pressing()
+        budgets.require_time(run)
+
+        work = partial(_STEPS[node.kind], visit)
+        try:
+            if (task := visit.task) and task.is_open and task.opened.inputs == visit.inputs:
+                return work()  # It goes on waiting, which is nothing to show.
+            span = Span(run.history, node.kind, visit.path, node.name, node)  # type: ignore[arg-type]
+            return run.services.observer.around(span, work)
+        except Failed as failed:
+            now = run.now()
+            run.writer.add(
+                e.StepFailed(
+                    at=now,
+                    path=visit.path,
+                    kind=node.kind,
+                    inputs=visit.inputs,
+                    failure=failed.failure,
+                    seconds=now - visit.began,
+                )
+            )
+            raise

@@ -1,0 +1,44 @@
+"""Reading a JSON Schema from a person's side: what a field holds, and what an empty form is."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+Schema = Mapping[str, Any]
+
+
+def alternatives(root: Schema, schema: Any, depth: int = 20) -> Iterator[Schema]:
+    """The plain schemas behind references and unions."""
+    if not isinstance(schema, Mapping) or not depth:
+        return
+    if str(schema.get("$ref", "")).startswith("#"):
+        target: Any = root
+        for name in schema["$ref"].split("/")[1:]:
+            target = target.get(name, {}) if isinstance(target, Mapping) else {}
+        yield from alternatives(root, target, depth - 1)
+    elif parts := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
+        for part in parts:
+            yield from alternatives(root, part, depth - 1)
+    else:
+        yield schema
+
+
+def holds_text(root: Schema, field: str) -> bool:
+    """Whether the field at a dotted path takes a string, as a Decimal or a date does."""
+    found = list(alternatives(root, root))
+    for name in filter(None, field.split(".")):
+        inner = (
+            s.get("properties", {}).get(name) or s.get("items") or s.get("additionalProperties")
+            for s in found
+        )
+        found = [plain for schema in inner for plain in alternatives(root, schema)]
+    return any("string" in schema.get("type", ()) for schema in found)
+
+
+def blank(root: Schema, schema: Schema | None = None, depth: int = 8) -> Any:
+    """A value with every field in place and none filled in."""
+    options = list(alternatives(root, root if schema is None else schema))
+    if len(options) != 1 or not depth:
+        return None
+    if properties := options[0].get("properties"):
+        return {name: blank(root, inner, depth - 1) for name, inner in properties.items()}
+    return [] if options[0].get("type") == "array" else options[0].get("default")

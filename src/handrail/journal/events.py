@@ -1,0 +1,275 @@
+"""One class for each thing that can happen in a run.
+
+A field of the type `Value`, or one of the private types below it, is stored apart from the chain, which holds only
+its salted digest. These classes are a stored format: a field may be added, with a default.
+"""
+
+from decimal import Decimal
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import (
+    BeforeValidator,
+    PlainSerializer,
+    SerializationInfo,
+    ValidationInfo,
+    WrapSerializer,
+)
+from pydantic_core import from_json, to_json
+
+from handrail.graph.problem import Policy
+from handrail.journal.records import (
+    Action,
+    Actor,
+    Brief,
+    Failure,
+    Fate,
+    Record,
+    SentRequest,
+    Source,
+    Status,
+    StoredFile,
+    TaskKind,
+    Verdict,
+)
+
+
+def _put(text: str, info: SerializationInfo) -> str:
+    return info.context.put(text) if info.context else text
+
+
+def _get(digest: Any, info: ValidationInfo) -> Any:
+    return info.context.get(digest) if info.context else digest
+
+
+def _put_private(value: Any, dump: Any, info: SerializationInfo) -> Any:
+    return _put(to_json(dump(value)).decode(), info) if info.context else dump(value)
+
+
+def _get_private(digest: Any, info: ValidationInfo) -> Any:
+    return from_json(_get(digest, info)) if info.context else digest
+
+
+Value = Annotated[str, PlainSerializer(_put), BeforeValidator(_get)]
+_private_out, _private_in = WrapSerializer(_put_private), BeforeValidator(_get_private)
+
+Text = Annotated[str, _private_out, _private_in]
+Verdicts = Annotated[tuple[Verdict, ...], _private_out, _private_in]
+PrivateFailure = Annotated[Failure, _private_out, _private_in]
+
+
+class Event(Record):
+    type: ClassVar[str]
+
+    at: float
+
+
+class RunStarted(Event):
+    type = "run_started"
+    workflow: str
+    source: Source
+    fingerprint: str
+    inputs: dict[str, Value]
+    files: Annotated[tuple[StoredFile, ...], _private_out, _private_in] = ()
+    key: Text | None = None
+    model: str | None = None
+    by: Actor | None = None
+    launcher: str | None = None
+
+
+class RunContinued(Event):
+    type = "run_continued"
+    owner: str
+    fingerprint: str | None
+    launcher: str | None
+    took_over: bool
+    """Whether the owner before had died, or let its lease run out."""
+
+
+class RunPaused(Event):
+    type = "run_paused"
+    seconds: float
+
+
+class CancelRequested(Event):
+    type = "cancel_requested"
+    by: Actor
+    reason: Text | None = None
+
+
+class RunEnded(Event):
+    type = "run_ended"
+    status: Status
+    seconds: float = 0
+    output: Value | None = None
+    failure: PrivateFailure | None = None
+
+
+class RunErased(Event):
+    """The last event of a run whose values and salt are gone."""
+
+    type = "run_erased"
+    by: Actor
+    why: Literal["request", "retention"]
+
+
+class StepMarked(Event):
+    """A reviewer's word on whether a finished step's output was right."""
+
+    type = "step_marked"
+    path: str
+    mark: Literal["right", "wrong", "right_on_wrong_input"]
+    by: Actor
+
+
+class DriftFound(Event):
+    """With this run, the evidence for a rise in a step's rate became strong enough."""
+
+    type = "drift_found"
+    address: str
+    measure: Literal["escalated", "repaired"]
+    before: float
+    after: float
+
+
+class StepEvent(Event):
+    path: str
+
+
+class ModelStepStarted(StepEvent):
+    """The attempts that follow belong to these inputs."""
+
+    type = "model_step_started"
+    inputs: dict[str, Value]
+
+
+class ModelCalled(StepEvent):
+    type = "model_called"
+    attempt: int
+    """0 for a call that a check made about a person's correction."""
+    purpose: str
+    request: Annotated[SentRequest, _private_out, _private_in]
+    answer: Text
+    model: str
+    stop: str
+    detail: Text | None = None
+    input_tokens: int
+    output_tokens: int
+    cost: Decimal | None
+    seconds: float
+    tries: int = 1
+
+
+class AttemptJudged(StepEvent):
+    type = "attempt_judged"
+    attempt: int
+    value: Value | None
+    """None if the answer did not meet the schema."""
+    verdicts: Verdicts
+
+
+class StepFinished(StepEvent):
+    type = "step_finished"
+    kind: str
+    inputs: dict[str, Value]
+    output: Value
+    fate: Fate = "passed"
+    seconds: float = 0
+    tries: int = 1
+    verdicts: Verdicts = ()
+    via: Literal["lookup", "key", "simulation", "fork"] | None = None
+    """Set where the output was not made by running the step."""
+
+
+class StepFailed(StepEvent):
+    type = "step_failed"
+    kind: str
+    inputs: dict[str, Value]
+    failure: PrivateFailure
+    seconds: float = 0
+
+
+class EffectStarted(StepEvent):
+    type = "effect_started"
+    inputs: dict[str, Value]
+    key: Text
+    owner: str
+    claim: str | None = None
+    """The digest of its business key."""
+    undoable: bool = False
+    undoes: str | None = None
+    """For a compensation: the path of the effect that it undoes."""
+
+
+class EffectRaised(StepEvent):
+    type = "effect_raised"
+    outcome: Literal["not_done", "ended", "may_be_running"]
+    """Only `not_done` is certain. After `ended`, a look-up that finds nothing is believed."""
+    message: Text
+
+
+class TaskEvent(Event):
+    task: str
+
+
+class TaskOpened(TaskEvent):
+    type = "task_opened"
+    path: str
+    kind: TaskKind
+    actions: tuple[Action, ...]
+    brief: Annotated[Brief, _private_out, _private_in]
+    inputs: dict[str, Value] = {}  # noqa: RUF012  Pydantic copies it.
+    value: Value | None = None
+    value_schema: Value | None = None
+    editable: bool | tuple[str, ...] = False
+    policies: tuple[Policy, ...] = ()
+    attempts: int = 0
+    about: tuple[str, ...] = ()
+    """For a stranded run: the paths that the code no longer has."""
+    drops: str | None = None
+    """The item of `each` that a rejection leaves out, if it does not end the run."""
+    replaces: str | None = None
+    edited_by: Actor | None = None
+    override: Text | None = None
+
+
+class TaskVoted(TaskEvent):
+    type = "task_voted"
+    action: Action
+    by: Actor
+    digest: str
+    reason: Text | None = None
+
+
+class TaskDecided(TaskVoted):
+    type = "task_decided"
+    value: Value | None = None
+    """Set if the person gave another value than the one shown."""
+    verdicts: Verdicts = ()
+
+
+class TaskWithdrawn(TaskEvent):
+    type = "task_withdrawn"
+    why: str
+
+
+class TaskClaimed(TaskEvent):
+    type = "task_claimed"
+    by: Actor | None
+
+
+class TaskOverdue(TaskEvent):
+    type = "task_overdue"
+    policies: tuple[Policy, ...]
+    """Those that hold from now on."""
+
+
+@cache
+def event_class(name: str) -> type[Event] | None:
+    waiting = [Event]
+    while waiting:
+        found = waiting.pop()
+        if vars(found).get("type") == name:
+            return found
+        waiting += found.__subclasses__()
+    return None

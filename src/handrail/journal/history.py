@@ -1,0 +1,171 @@
+"""A run's events, folded into its present state. Pure: the same events give the same state."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Literal
+
+from handrail.journal import events as e
+from handrail.journal.records import Json, Status
+from handrail.journal.states import Done, Spent, StepState, TaskState
+
+ENDED: tuple[Status, ...] = ("completed", "rejected", "failed", "cancelled")
+
+
+class History:
+    def __init__(self, run_id: str, started: e.RunStarted) -> None:
+        self.id = run_id
+        self.started = started
+        self.events: list[e.Event] = [started]
+        self.status: Status = "running"
+        self.launcher = started.launcher
+        self.ended: e.RunEnded | None = None
+
+        self.steps: dict[str, StepState] = {}
+        self.done: list[Done] = []
+        self.spent = Spent()
+
+        self.tasks: dict[str, TaskState] = {}
+        self.asked: dict[str, TaskState] = {}
+        """By path: the latest task whose outcome no step has taken up yet."""
+        self.ever_asked: set[str] = set()
+        self.news = 0
+        """Counts what may let a waiting run move."""
+        self.correctors: set[str] = set()
+        self.grants: Counter[str] = Counter()
+        self.spent_at_grant: dict[str, Spent] = {}
+        self.released: set[str] = set()
+        """Paths that a person allowed the code to leave behind."""
+        self.dropped: set[str] = set()
+        self.rejection: e.TaskDecided | None = None
+        self.cancellation: e.CancelRequested | None = None
+
+    @property
+    def ending(self) -> Literal["rejected", "cancelled"] | None:
+        """How the run must end, whatever its code says."""
+        return "rejected" if self.rejection else "cancelled" if self.cancellation else None
+
+    @property
+    def output(self) -> Json | None:
+        return self.ended.output if self.ended else None
+
+    @property
+    def open_tasks(self) -> list[TaskState]:
+        return [task for task in self.tasks.values() if task.is_open]
+
+    def apply(self, event: e.Event) -> None:
+        self.events.append(event)
+        if isinstance(event, e.StepEvent):
+            self._apply_to_step(event)
+        elif isinstance(event, e.TaskEvent):
+            self._apply_to_task(event)
+        else:
+            self._apply_to_run(event)
+
+    def _apply_to_run(self, event: e.Event) -> None:
+        match event:
+            case e.RunContinued():
+                self.status, self.ended = "running", None
+                self.launcher = event.launcher or self.launcher
+            case e.RunPaused():
+                self.status = "waiting"
+                self.spent.seconds += event.seconds
+            case e.CancelRequested():
+                self.cancellation = self.cancellation or event
+                self.status, self.ended = "running", None
+                self.news += 1
+            case e.RunEnded():
+                self.status, self.ended = event.status, event
+                self.spent.seconds += event.seconds
+
+    def _apply_to_step(self, event: e.StepEvent) -> None:
+        path = event.path
+        match event:
+            case e.StepFinished():
+                step = self._step(path, event.kind)
+                if step.intent and not step.finished:
+                    step.doings += 1
+                    self.done.append(Done(step.intent, event.output, step.doings))
+                step.inputs, step.finished, step.failed = event.inputs, event, None
+                self.asked.pop(path, None)
+            case e.StepFailed():
+                step = self._step(path, event.kind)
+                step.failed = event
+                if not step.intent:
+                    step.inputs, step.finished = event.inputs, None
+            case e.ModelStepStarted():
+                self.steps[path] = StepState(path, "model", event.inputs)
+                self.asked.pop(path, None)
+            case e.ModelCalled():
+                self.spent.add(event)
+                self._step(path, "human").calls += (event,)
+            case e.AttemptJudged():
+                self.steps[path].attempts += (event,)
+            case e.EffectStarted():
+                step = self._step(path, "effect")
+                step.inputs, step.intent = event.inputs, event
+                step.finished = step.failed = step.raised = None
+                self.asked.pop(path, None)
+            case e.EffectRaised():
+                step = self.steps[path]
+                step.raised = event
+                if event.outcome == "not_done":
+                    step.intent = None
+
+    def _step(self, path: str, kind: str) -> StepState:
+        if (step := self.steps.get(path)) is None:
+            step = self.steps[path] = StepState(path, kind, {})
+        return step
+
+    def _apply_to_task(self, event: e.TaskEvent) -> None:
+        if isinstance(event, e.TaskOpened):
+            self._open(event)
+            return
+        task = self.tasks[event.task]
+        match event:
+            case e.TaskDecided():
+                self._decide(task, event)
+            case e.TaskVoted():
+                task.votes.append(event)
+            case e.TaskWithdrawn():
+                task.withdrawn = event
+            case e.TaskClaimed():
+                task.claimed_by = event.by
+            case e.TaskOverdue() if event.policies == task.policies:
+                task.reminded = True
+            case e.TaskOverdue():
+                task.policies, task.since, task.claimed_by = event.policies, event.at, None
+
+    def _open(self, event: e.TaskOpened) -> None:
+        # An edit does not put off the deadline.
+        since = self.tasks[event.replaces].since if event.replaces else event.at
+        task = self.tasks[event.task] = TaskState(event, event.policies, since)
+        if event.edited_by:
+            self.correctors.add(event.edited_by.name)
+        if event.kind != "audit":
+            self.asked[event.path] = task
+            self.ever_asked.add(event.path)
+        if event.kind == "approval":
+            step = self._step(event.path, "human")
+            step.inputs, step.finished = event.inputs, None
+
+    def _decide(self, task: TaskState, event: e.TaskDecided) -> None:
+        task.decided = event
+        opened = task.opened
+        if opened.kind == "audit":
+            return
+
+        self.news += 1
+        if self.status == "waiting":
+            self.status = "running"
+        if event.value is not None:
+            self.correctors.add(event.by.name)
+
+        if event.action == "reject" and opened.drops:
+            self.dropped.add(opened.drops)
+        elif event.action == "reject":
+            self.rejection = self.rejection or (None if self.cancellation else event)
+        elif event.action == "continue":
+            self.released.update(opened.about)
+        elif opened.kind == "budget":
+            self.grants[opened.path] += 1
+            self.spent_at_grant[opened.path] = replace(self.spent)

@@ -1,0 +1,82 @@
+"""The parts that events are made of."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from handrail.graph.problem import Problem
+
+Status = Literal["running", "waiting", "completed", "rejected", "failed", "cancelled"]
+Fate = Literal["passed", "repaired", "escalated", "failed"]
+TaskKind = Literal[
+    "failed_check", "approval", "question", "unknown_effect", "budget", "stranded", "audit"
+]
+Action = Literal["approve", "reject", "send_back", "done", "repeat", "continue"]
+
+Json = Annotated[str, "JSON text"]
+Inputs = dict[str, Json]
+
+
+class Record(BaseModel):
+    # Built on first use: a short command needs few of them.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Actor(Record):
+    name: str
+    authenticated: bool = False
+
+
+class Source(Record):
+    """Where a workflow was defined. `file` is relative to `project` if it lies inside."""
+
+    project: str
+    file: str
+    module: str
+    name: str
+
+
+class StoredFile(Record):
+    digest: str
+    name: str
+    original: str
+
+
+class Failure(Record):
+    """`cause` tells whose fault it was. `unsimulated` is an evaluation's stop at an effect."""
+
+    message: str
+    cause: Literal["code", "input", "infrastructure", "unsimulated"] = "code"
+    path: str = ""
+    traceback: str = ""
+
+
+class Verdict(Record):
+    check: str
+    outcome: Literal["passed", "failed", "raised", "skipped"]
+    problems: tuple[Problem, ...] = ()
+
+
+class Turn(Record):
+    role: Literal["user", "assistant"]
+    text: str
+    attachments: tuple[str, ...] = ()
+
+
+class SentRequest(Record):
+    system: str | None
+    messages: tuple[Turn, ...]
+    answer_schema: dict[str, Any]
+    max_tokens: int | None
+
+
+class Brief(Record):
+    """What a person is told about a task."""
+
+    title: str
+    reason: str
+    problems: tuple[Problem, ...] = ()
+
+
+def problems_of(verdicts: tuple[Verdict, ...]) -> tuple[Problem, ...]:
+    return tuple(problem for verdict in verdicts for problem in verdict.problems)

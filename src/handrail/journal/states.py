@@ -1,0 +1,114 @@
+"""What the events say about one step, and about one task."""
+
+import hashlib
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from handrail.graph.problem import Policy
+from handrail.journal import events as e
+from handrail.journal.records import Actor, Inputs, Json
+
+
+@dataclass(slots=True)
+class StepState:
+    path: str
+    kind: str
+    inputs: Inputs
+    finished: e.StepFinished | None = None
+    failed: e.StepFailed | None = None
+
+    calls: tuple[e.ModelCalled, ...] = ()
+    attempts: tuple[e.AttemptJudged, ...] = ()
+
+    intent: e.EffectStarted | None = None
+    """The effect's latest start, unless it vouched that it did nothing."""
+    raised: e.EffectRaised | None = None
+    doings: int = 0
+    """How often the effect is known to have been done. More than once takes a decision."""
+
+
+@dataclass(slots=True)
+class Done:
+    """An effect that this run did."""
+
+    intent: e.EffectStarted
+    output: Json
+    number: int
+
+
+@dataclass(slots=True)
+class TaskState:
+    opened: e.TaskOpened
+    policies: tuple[Policy, ...]
+    since: float
+    """When its deadline began to run."""
+    votes: list[e.TaskVoted] = field(default_factory=list)
+    decided: e.TaskDecided | None = None
+    withdrawn: e.TaskWithdrawn | None = None
+    claimed_by: Actor | None = None
+    reminded: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.opened.task
+
+    @property
+    def status(self) -> Literal["open", "decided", "withdrawn"]:
+        return "decided" if self.decided else "withdrawn" if self.withdrawn else "open"
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.decided or self.withdrawn)
+
+    @property
+    def value(self) -> Json | None:
+        """The value as decided, or else as shown."""
+        return (self.decided and self.decided.value) or self.opened.value
+
+    @property
+    def digest(self) -> str:
+        """Of the data shown. Hashed with the task's random id, as the chain keeps it for good."""
+        shown = f"{self.id}\n{self.opened.value}\n{sorted(self.opened.inputs.items())}"
+        return hashlib.sha256(shown.encode()).hexdigest()
+
+    @property
+    def groups(self) -> list[str]:
+        return sorted({policy.group for policy in self.policies if policy.group})
+
+    @property
+    def quorum(self) -> int:
+        return max((policy.quorum for policy in self.policies), default=1)
+
+    @property
+    def independent(self) -> bool:
+        return any(policy.independent for policy in self.policies)
+
+    @property
+    def needs_identity(self) -> bool:
+        return bool(self.groups) or self.quorum > 1 or self.independent
+
+    @property
+    def due_at(self) -> float | None:
+        deadlines = [p.deadline.total_seconds() for p in self.policies if p.deadline is not None]
+        return self.since + min(deadlines) if deadlines else None
+
+
+@dataclass(slots=True)
+class Spent:
+    calls: int = 0
+    tokens: int = 0
+    dollars: Decimal = Decimal(0)
+    """Of the calls whose price is known."""
+    unpriced: int = 0
+    seconds: float = 0
+
+    @property
+    def cost(self) -> Decimal | None:
+        return None if self.unpriced else self.dollars
+
+    def add(self, call: e.ModelCalled) -> None:
+        self.calls += 1
+        self.tokens += call.input_tokens + call.output_tokens
+        self.dollars += call.cost or 0
+        self.unpriced += call.cost is None

@@ -1,0 +1,138 @@
+"""The journal's tables. Times are seconds since the epoch. A change here needs a migration."""
+
+from sqlalchemy import Double, Index, LargeBinary, MetaData, Text
+from sqlalchemy.orm import registry
+from sqlmodel import Field, SQLModel
+
+metadata = MetaData()
+
+
+class Table(SQLModel, registry=registry(metadata=metadata)):
+    """Keeps these tables apart from those that a user declares with SQLModel."""
+
+
+class RunRow(Table, table=True):
+    __tablename__ = "runs"
+    __table_args__ = (
+        Index("runs_by_key", "workflow", "key", unique=True),
+        Index("runs_by_status", "status", "id"),
+        Index("runs_by_workflow", "workflow", "id"),
+        Index("runs_by_launcher", "launcher"),
+    )
+
+    id: str = Field(primary_key=True, sa_type=Text)
+    workflow: str = Field(sa_type=Text)
+    key: str | None = Field(sa_type=Text)
+    title: str = Field(sa_type=Text)
+    status: str = Field(sa_type=Text)
+    launcher: str | None = Field(sa_type=Text)
+    started_at: float = Field(sa_type=Double)
+    updated_at: float = Field(sa_type=Double)
+
+    salt: str | None = Field(sa_type=Text)
+    """None once the run's values have been erased."""
+    length: int
+    head: str = Field(sa_type=Text)
+
+    owner: str | None = Field(sa_type=Text)
+    fence: int
+    lease_until: float | None = Field(sa_type=Double)
+
+
+class EventRow(Table, table=True):
+    __tablename__ = "events"
+
+    run_id: str = Field(primary_key=True, sa_type=Text)
+    number: int = Field(primary_key=True)
+    type: str = Field(sa_type=Text)
+    data: str = Field(sa_type=Text)
+    hash: str = Field(sa_type=Text)
+
+
+class ValueRow(Table, table=True):
+    __tablename__ = "run_values"
+
+    run_id: str = Field(primary_key=True, sa_type=Text)
+    digest: str = Field(primary_key=True, sa_type=Text)
+    data: str = Field(sa_type=Text)
+
+
+class TaskRow(Table, table=True):
+    __tablename__ = "tasks"
+    __table_args__ = (
+        Index("tasks_by_status", "status", "opened_at"),
+        Index("tasks_by_deadline", "status", "due_at"),
+        Index("tasks_by_run", "run_id"),
+    )
+
+    id: str = Field(primary_key=True, sa_type=Text)
+    run_id: str = Field(sa_type=Text)
+    workflow: str = Field(sa_type=Text)
+    path: str = Field(sa_type=Text)
+    kind: str = Field(sa_type=Text)
+    status: str = Field(sa_type=Text)
+    title: str = Field(sa_type=Text)
+    reason: str = Field(sa_type=Text)
+    groups: str = Field(sa_type=Text)
+    """A JSON array: the groups that a reviewer must be in."""
+    quorum: int
+    votes: int
+    claimed_by: str | None = Field(sa_type=Text)
+    opened_at: float = Field(sa_type=Double)
+    due_at: float | None = Field(sa_type=Double)
+    overdue: bool
+    """Whether the deadline that `due_at` gives has been acted on."""
+    closed_at: float | None = Field(sa_type=Double)
+    action: str | None = Field(sa_type=Text)
+    decided_by: str | None = Field(sa_type=Text)
+
+
+class FileRow(Table, table=True):
+    __tablename__ = "files"
+
+    digest: str = Field(primary_key=True, sa_type=Text)
+    content: bytes = Field(sa_type=LargeBinary)
+
+
+class RunFileRow(Table, table=True):
+    __tablename__ = "run_files"
+    __table_args__ = (Index("run_files_by_digest", "digest"),)
+
+    run_id: str = Field(primary_key=True, sa_type=Text)
+    digest: str = Field(primary_key=True, sa_type=Text)
+
+
+class ClaimRow(Table, table=True):
+    """The one effect, in all runs, that holds a business key."""
+
+    __tablename__ = "claims"
+
+    key: str = Field(primary_key=True, sa_type=Text)
+    run_id: str = Field(sa_type=Text)
+    path: str = Field(sa_type=Text)
+
+
+class NoticeRow(Table, table=True):
+    """Something that is yet to be told to people, or to Prefect."""
+
+    __tablename__ = "notices"
+    __table_args__ = (Index("notices_due", "channel", "next_at", "at"),)
+
+    id: str = Field(primary_key=True, sa_type=Text)
+    channel: str = Field(sa_type=Text)
+    kind: str = Field(sa_type=Text)
+    run_id: str = Field(sa_type=Text)
+    task_id: str | None = Field(sa_type=Text)
+    at: float = Field(sa_type=Double)
+    tries: int
+    next_at: float = Field(sa_type=Double)
+
+
+runs = metadata.tables["runs"]
+events = metadata.tables["events"]
+values = metadata.tables["run_values"]
+tasks = metadata.tables["tasks"]
+files = metadata.tables["files"]
+run_files = metadata.tables["run_files"]
+claims = metadata.tables["claims"]
+notices = metadata.tables["notices"]

@@ -1,0 +1,29 @@
+"""A clock that moves only when it is told to."""
+
+import threading
+from datetime import UTC, datetime, timedelta
+
+from handrail.engine.clock import Clock
+
+
+class SettableClock(Clock):
+    """Give it to `Engine(clock=...)`. A back-off takes no real time, and is noted in `sleeps`."""
+
+    def __init__(self, start: datetime = datetime(2030, 1, 1, tzinfo=UTC)) -> None:
+        self.sleeps: list[float] = []
+        self._now = start.timestamp()
+        self._lock = threading.Lock()
+
+    def now(self) -> float:
+        return self._now
+
+    def set(self, moment: datetime) -> None:
+        self._now = moment.timestamp()
+
+    def advance(self, by: timedelta | float) -> None:
+        with self._lock:
+            self._now += by.total_seconds() if isinstance(by, timedelta) else by
+
+    def sleep(self, seconds: float, interrupt: threading.Event) -> None:
+        self.sleeps.append(seconds)
+        self.advance(seconds)

@@ -1,0 +1,43 @@
+"""A reviewer who decides from a script."""
+
+from collections import deque
+from typing import Any, Self
+
+from handrail.engine.corrections import UNCHANGED
+from handrail.engine.engine import Engine
+from handrail.engine.reviewers import Reviewer
+from handrail.engine.views import Run, Task
+from handrail.journal.records import Action
+
+
+class ScriptedReviewer:
+    """Settles a run's tasks in the order scripted, through the same checks as a person.
+
+    `ScriptedReviewer(engine).approves(value=fixed).rejects("too dear").settle(run)`
+    """
+
+    def __init__(self, engine: Engine, who: Reviewer | str = "scripted reviewer") -> None:
+        self.seen: list[Task] = []
+        self._engine = engine
+        self._who = who
+        self._script: deque[tuple[Action, object, str | None]] = deque()
+
+    def approves(self, value: object = UNCHANGED, override: str | None = None) -> Self:
+        return self.decides("approve", value, override)
+
+    def rejects(self, reason: str) -> Self:
+        return self.decides("reject", reason=reason)
+
+    def decides(self, action: Action, value: object = UNCHANGED, reason: str | None = None) -> Self:
+        self._script.append((action, value, reason))
+        return self
+
+    def settle(self, run: Run[Any]) -> Run[Any]:
+        """Play the whole script. It is an error if the run has no task left for a decision."""
+        while self._script:
+            action, value, reason = self._script.popleft()
+            if not run.tasks:
+                raise AssertionError(f"'{action}' is scripted, but no task is open in {run!r}.")
+            self.seen.append(task := run.tasks[0])
+            run = self._engine.decide(task.id, action, by=self._who, value=value, reason=reason)
+        return run

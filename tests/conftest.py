@@ -1,0 +1,71 @@
+import os
+import uuid
+from pathlib import Path
+
+import pytest
+from sqlalchemy import create_engine, make_url, text
+
+from handrail import Engine
+from handrail.testing import SettableClock
+from tests.commands import Handrail
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch, tmp_path):
+    """No test reads the developer's settings or writes into their journal."""
+    for name in list(os.environ):
+        if name.startswith("HANDRAIL_") and not name.startswith("HANDRAIL_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HANDRAIL_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def database_url(tmp_path):
+    """An empty journal: on the PostgreSQL server HANDRAIL_TEST_POSTGRES, or else on SQLite."""
+    server = os.environ.get("HANDRAIL_TEST_POSTGRES")
+    if not server:
+        yield f"sqlite:///{tmp_path / 'home' / 'journal.db'}"
+        return
+
+    url, name = make_url(server), f"test_{uuid.uuid4().hex}"
+    admin = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with admin.connect() as connection:
+        connection.execute(text(f"CREATE DATABASE {name}"))
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.execute(text(f"DROP DATABASE {name} WITH (FORCE)"))
+    admin.dispose()
+
+
+@pytest.fixture
+def clock():
+    return SettableClock()
+
+
+@pytest.fixture
+def open_engine(database_url, clock, tmp_path):
+    """Opens engines on one journal, as several processes would."""
+    opened = []
+
+    def open_one(**options):
+        defaults = {"database_url": database_url, "clock": clock, "project": tmp_path}
+        opened.append(Engine(**defaults | options))
+        return opened[-1]
+
+    yield open_one
+    for engine in opened:
+        engine.close()
+
+
+@pytest.fixture
+def engine(open_engine):
+    return open_engine()
+
+
+@pytest.fixture
+def handrail(tmp_path, database_url):
+    """The real command, in an empty project."""
+    project = tmp_path / "project"
+    project.mkdir()
+    return Handrail(project, {"HANDRAIL_DATABASE_URL": database_url})
