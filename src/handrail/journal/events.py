@@ -1,7 +1,8 @@
 """One class for each thing that can happen in a run.
 
-A field of the type `Value`, or one of the private types below it, is stored apart from the chain, which holds only
-its salted digest. These classes are a stored format: a field may be added, with a default.
+A field of the type `Value`, or one of the private types below it, is stored apart from the chain,
+which holds only its salted digest. These classes are a stored format: a field may be added, with
+a default, and no default may change.
 """
 
 from decimal import Decimal
