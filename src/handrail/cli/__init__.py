@@ -1,5 +1,7 @@
 """The command line. Its modules import the engine inside each command, so `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -9,6 +11,9 @@ from handrail.errors import DefinitionError, HandrailError, InputError
 
 
 def main() -> None:
+    # Importing makes many objects and no garbage; searching them for some is a fifth of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="handrail")
     except HandrailError as error:

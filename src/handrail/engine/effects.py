@@ -16,10 +16,11 @@ from handrail.graph.function import Function
 from handrail.graph.nodes import EffectNode
 from handrail.journal import events as e
 from handrail.journal import owners
+from handrail.journal.derived import KeyTakenError
+from handrail.journal.fault_points import reach
 from handrail.journal.history import History
 from handrail.journal.records import Brief, Failure, Json, TaskKind
 from handrail.journal.states import StepState
-from handrail.journal.writer import KeyTakenError
 
 
 def run_effect(visit: Visit[EffectNode]) -> Json:
@@ -102,6 +103,7 @@ class Performance:
 
             self._tries += 1
             timeout = self._effect.patience.timeout
+            reach("before_effect", self._visit.path)
             try:
                 result = self._run.call(
                     self._effect.function, arguments, self._context, timeout, interruptible=False
@@ -110,6 +112,7 @@ class Performance:
                 if (found := self._after_error(error)) is not None:
                     return found
                 continue
+            reach("after_effect", self._visit.path)
             return self._finish(result, decided)
 
     def _finish(self, result: object, decided: bool) -> Json:

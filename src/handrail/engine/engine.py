@@ -23,7 +23,7 @@ from handrail.errors import DecisionError, HandrailError, InputError
 from handrail.graph.problem import Problem
 from handrail.graph.workflows import Workflow
 from handrail.journal import events as e
-from handrail.journal import listing, owners
+from handrail.journal import owners
 from handrail.journal.history import History
 from handrail.journal.journal import BusyError, Journal
 from handrail.journal.records import Action, problems_of
@@ -251,6 +251,8 @@ class Engine:
 
     def enforce_deadlines(self) -> list[Run[Any]]:
         """Act on every deadline that has passed, and give the runs that it touched."""
+        from handrail.journal import listing
+
         touched = []
         for row in listing.overdue_tasks(self.journal.database, self.services.clock.now()):
             writer = self._visit(row.run_id)
@@ -273,10 +275,13 @@ class Engine:
 
     def open_tasks(self) -> list[Task]:
         """Most urgent first."""
+        from handrail.journal import listing
+
         return [self.get_task(row.id) for row in listing.list_tasks(self.journal.database)]
 
     def _continue(self, run_id: str, statuses: Sequence[str], launcher: str | None) -> Run[Any]:
-        history = self.journal.read(run_id)
+        writer = self.journal.visit(run_id)
+        history = writer.history
         if history.status not in statuses:
             return _view(history, self._load_if_possible(history))
         # A run that is being given up must end even if its code is gone.
@@ -293,10 +298,9 @@ class Engine:
                 took_over=took_over,
             )
 
-        if (writer := self.journal.take(history.id, announce)) is None:
-            return _view(self.journal.read(run_id), workflow)
-        drive(self._execution(writer, workflow), workflow)
-        return _view(writer.history, workflow)
+        if self.journal.take(writer, announce):
+            drive(self._execution(writer, workflow), workflow)
+        return _view(history, workflow)
 
     def _load(self, history: History) -> AnyWorkflow:
         return self.catalogue.load(history.started.source)

@@ -1,146 +1,174 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
-
-from handrail.errors import InputError, JournalError
+from handrail.errors import JournalError
 from handrail.journal import schema
+from handrail.journal.drivers import Sqlite, driver_for
+from handrail.journal.sql import Transaction
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL, Connection, Engine, Insert, Table
+
+T = TypeVar("T")
 
 
 class Database:
-    """A lock or a lost server is waited out for `patience` seconds."""
+    """A write is on disk when its block ends, and a read sees one moment of the journal.
+
+    A lock or a lost server is waited out for `patience` seconds.
+    """
 
     def __init__(self, url: str, patience: float = 30) -> None:
-        self.url = _parse(url)
-        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self._driver = driver_for(url, patience)
+        self.is_sqlite = isinstance(self._driver, Sqlite)
         self._patience = patience
+        self._idle: deque[Any] = deque()
         self._opened = False
-        # SQLite's own waiting is a sleep-and-poll, so this process's writers queue up here.
-        self._turn: AbstractContextManager[Any] = (
-            threading.Lock() if self.is_sqlite else nullcontext()
-        )
-        self._engine = self._sqlite() if self.is_sqlite else self._postgresql()
 
-        with self.read() as connection:
-            current = schema.is_current(connection)
+        with self.plain(write=False) as sql:
+            version = schema.stored_version(sql, self.is_sqlite)
         if self.is_sqlite:
             self._use_write_ahead_log()
-        if not current:
-            with self.write() as connection:
-                schema.bring_up_to_date(connection)
+        if version != schema.known_versions()[-1]:
+            schema.bring_up_to_date(self)
         self._opened = True
 
     def __str__(self) -> str:
-        if self.is_sqlite:
-            return str(self.url.database)
-        return self.url.set(query={}).render_as_string(hide_password=True)
+        return str(self._driver)
+
+    @property
+    def url(self) -> "URL":
+        from sqlalchemy import make_url
+
+        return make_url(self._driver.url)
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
-        """A connection that sees one moment of the journal."""
-        repeatable = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        with self._transaction("BEGIN" if self.is_sqlite else repeatable) as connection:
+    def plain(self, *, write: bool) -> Iterator[Transaction]:
+        """A transaction without SQLAlchemy."""
+        driver = self._driver
+        begin = driver.begin_write if write else driver.begin_read
+        try:
+            with driver.to_write if write else driver.to_read:
+                connection = self._patiently(lambda: self._begin_plain(begin), driver.error)
+                try:
+                    yield Transaction(connection, self.is_sqlite)
+                    connection.commit()
+                except BaseException:
+                    with suppress(driver.error):
+                        connection.rollback()
+                    raise
+                finally:
+                    self._idle.append(connection)
+        except driver.error as error:
+            raise self._unusable(error) from error
+
+    @contextmanager
+    def read(self) -> Iterator["Connection"]:
+        with self._through_sqlalchemy(self._driver.begin_read) as connection:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """A transaction that is on disk when the block ends."""
-        # The time-out frees the rows that a frozen process has locked.
-        impatient = "SET LOCAL idle_in_transaction_session_timeout = '20s'"
-        begin = "BEGIN IMMEDIATE" if self.is_sqlite else impatient
-        with self._turn, self._transaction(begin) as connection:
+    def write(self) -> Iterator["Connection"]:
+        with (
+            self._driver.to_write,
+            self._through_sqlalchemy(self._driver.begin_write) as connection,
+        ):
             yield connection
 
-    def insert_new(self, table: Table) -> Insert:
+    def insert_new(self, table: "Table") -> "Insert":
         """An insert that passes over rows whose key is taken."""
-        if self.is_sqlite:
-            return table.insert().prefix_with("OR IGNORE")
-        from sqlalchemy.dialects.postgresql import insert
+        from sqlalchemy.dialects import postgresql, sqlite
 
-        return insert(table).on_conflict_do_nothing()
+        if self.is_sqlite:
+            return sqlite.insert(table).on_conflict_do_nothing()
+        return postgresql.insert(table).on_conflict_do_nothing()
+
+    def outside_transaction(self, statement: str) -> Any:
+        """For SQLite's pragmas and `VACUUM`. Gives the first row."""
+        try:
+            connection = self._begin_plain("SELECT 1")
+            try:
+                return connection.execute(statement).fetchone()
+            finally:
+                self._idle.append(connection)
+        except self._driver.error as error:
+            raise self._unusable(error) from error
 
     def close(self) -> None:
-        self._engine.dispose()
+        while self._idle:
+            self._idle.pop().close()
+        if "_engine" in vars(self):
+            self._engine.dispose()
+
+    @cached_property
+    def _engine(self) -> "Engine":
+        return self._driver.engine()
+
+    def _begin_plain(self, begin: str) -> Any:
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = self._driver.connect()
+        try:
+            connection.execute(begin)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _through_sqlalchemy(self, begin: str) -> Iterator["Connection"]:
+        from sqlalchemy.exc import DBAPIError
+
+        def connect() -> "Connection":
+            connection = self._engine.connect()
+            try:
+                connection.exec_driver_sql(begin)
+            except BaseException:
+                connection.close()
+                raise
+            return connection
+
         try:
-            with self._begin(begin) as connection:
+            with self._patiently(connect, DBAPIError) as connection:
                 yield connection
                 connection.commit()
-        except exc.DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0].rstrip(".")
-            raise JournalError(
-                f"The journal at {self} cannot be used: {cause}. All that was committed is "
-                "safe; mend the cause, then try again or resume the run."
-            ) from error
+        except DBAPIError as error:
+            raise self._unusable(error.orig) from error
 
-    def _begin(self, begin: str) -> Connection:
+    def _patiently(self, begin: Callable[[], T], fault: type[Exception]) -> T:
         """Nothing has been written yet, so a server that is restarting can be asked again."""
         give_up = time.monotonic() + self._patience
         while True:
-            connection = None
             try:
-                connection = self._engine.connect()
-                connection.exec_driver_sql(begin)
-            except exc.DBAPIError:
-                if connection is not None:
-                    connection.close()
+                return begin()
+            except fault:
                 if self.is_sqlite or not self._opened or time.monotonic() > give_up:
                     raise
                 time.sleep(0.2)
-            else:
-                return connection
-
-    def _sqlite(self) -> Engine:
-        folder = Path(str(self.url.database)).parent
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"The folder {folder} cannot be made: {error.strerror}. Set HANDRAIL_HOME."
-            ) from None
-        options = {"timeout": self._patience, "isolation_level": None}
-        engine = create_engine(self.url, connect_args=options, max_overflow=-1)
-        event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA synchronous=FULL"))
-        return engine
-
-    def _postgresql(self) -> Engine:
-        return create_engine(
-            self.url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 10},
-            pool_timeout=self._patience * 10,
-        )
 
     def _use_write_ahead_log(self) -> None:
         """Switching takes a lock that SQLite does not wait for, as when two processes start."""
         give_up = time.monotonic() + self._patience
         while True:
             try:
-                with self._transaction("PRAGMA journal_mode=WAL"):
-                    return
+                self.outside_transaction("PRAGMA journal_mode=WAL")
             except JournalError as error:
                 if "locked" not in str(error) or time.monotonic() > give_up:
                     raise
                 time.sleep(0.02)
+            else:
+                return
 
-
-def _parse(text: str) -> URL:
-    try:
-        url = make_url(text)
-    except (exc.ArgumentError, ValueError):
-        url = URL.create("unknown")
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql")
-    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
-        return url
-    raise InputError(
-        "HANDRAIL_DATABASE_URL is not a journal's address. Use sqlite:///path/to/journal.db "
-        "or postgresql://user@host/database."
-    )
+    def _unusable(self, error: BaseException | None) -> JournalError:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        return JournalError(
+            f"The journal at {self} cannot be used: {cause}. All that was committed is safe; "
+            "mend the cause, then try again or resume the run."
+        )

@@ -1,22 +1,25 @@
 """Creating, reading and taking over runs."""
 
+import hashlib
 import secrets
 import time
-from collections.abc import Callable, Mapping
-from typing import Any
-
-from sqlalchemy import Connection, Row, select
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from handrail.errors import HandrailError, InputError, JournalError
 from handrail.journal import events as e
 from handrail.journal import owners
-from handrail.journal import tables as t
 from handrail.journal.chain import Chain
 from handrail.journal.database import Database
+from handrail.journal.fault_points import reach
 from handrail.journal.history import History
 from handrail.journal.ids import new_run_id
 from handrail.journal.rows import run_title
+from handrail.journal.sql import Row, Transaction
 from handrail.journal.writer import Lease, Writer, read_events
+
+if TYPE_CHECKING:
+    from handrail.journal.tables import RunRow
 
 
 class BusyError(HandrailError):
@@ -27,12 +30,32 @@ class Journal:
     def __init__(self, url: str, *, lease_seconds: float = 30, patience: float = 30) -> None:
         self.database = Database(url, patience)
         self._lease_seconds = lease_seconds
-        self._insert_run = self.database.insert_new(t.runs).returning(t.runs.c.id)
 
     def create(self, started: e.RunStarted, files: Mapping[str, bytes], own: bool) -> Writer | None:
         """A new run, owned by this process if `own`. None if its key is taken."""
+        writer = self.draft(started, own)
+        with self.database.plain(write=True) as sql:
+            if started.key is not None and _find(sql, started.workflow, started.key):
+                return None
+            if not self.insert(sql, writer):
+                return None
+            for digest, content in files.items():
+                sql.insert_new("files", {"digest": digest, "content": content})
+            reach("before_commit", started.type)
+        reach("after_commit", started.type)
+        return writer
+
+    def draft(self, started: e.RunStarted, own: bool, then: Sequence[e.Event] = ()) -> Writer:
+        """A run that is not stored until `insert`."""
         history = History(new_run_id(), started)
         chain = Chain(history.id, secrets.token_hex(16))
+        writer = Writer(self.database, history, chain, self._lease(1) if own else None, [started])
+        for event in then:
+            writer.add(event)
+        return writer
+
+    def insert(self, sql: Transaction, writer: Writer) -> bool:
+        history, started = writer.history, writer.history.started
         row = {
             "id": history.id,
             "workflow": started.workflow,
@@ -41,74 +64,71 @@ class Journal:
             "status": history.status,
             "started_at": started.at,
             "updated_at": started.at,
-            "salt": chain.salt,
+            "salt": writer.chain.salt,
             "length": 0,
             "head": "",
             "fence": 0,
         }
-        writer = Writer(self.database, history, chain, self._lease(1) if own else None)
-        with self.database.write() as connection:
-            if connection.scalar(self._insert_run, row) is None:
-                return None
-            writer.write_start(connection)
-            for digest, content in files.items():
-                stored = {"digest": digest, "content": content}
-                connection.execute(self.database.insert_new(t.files), stored)
-                connection.execute(t.run_files.insert(), {"run_id": history.id, "digest": digest})
-        return writer
+        if not sql.insert_new("runs", row):
+            return False
+        writer.write_buffer(sql)
+        digests = dict.fromkeys(file.digest for file in started.files)
+        sql.insert("run_files", [{"run_id": history.id, "digest": digest} for digest in digests])
+        return True
 
     def visit(self, run_id: str) -> Writer:
         """A writer with no lease, for decisions and other news from outside."""
-        with self.database.read() as connection:
-            return self._writer(connection, _run_row(connection, run_id))
+        with self.database.plain(write=False) as sql:
+            return self._writer(sql, _run_row(sql, run_id))
 
     def read(self, run_id: str) -> History:
         return self.visit(run_id).history
 
     def take(
-        self, run_id: str, announce: Callable[[History, bool], e.RunContinued | None]
-    ) -> Writer | None:
-        """Own the run, unless `announce(history, took_over)` sees nothing to do."""
-        with self.database.write() as connection:
-            row = _run_row(connection, run_id, lock=True)
-            if is_owned(row):
+        self, writer: Writer, announce: Callable[[History, bool], e.RunContinued | None]
+    ) -> bool:
+        """Make a visitor the owner, unless `announce(history, took_over)` sees nothing to do."""
+        run_id = writer.history.id
+        with self.database.plain(write=True) as sql:
+            row = _run_row(sql, run_id, lock=True)
+            if _is_owned(row["owner"], row["lease_until"]):
+                left = max(row["lease_until"] - time.time(), 1)
                 raise BusyError(
-                    f"Run {run_id} is being carried on by process {row.owner}. Wait for it; if it "
-                    f"has died, its lease ends in {max(row.lease_until - time.time(), 1):.0f} s."
+                    f"Run {run_id} is being carried on by process {row['owner']}. Wait for it; "
+                    f"if it has died, its lease ends in {left:.0f} s."
                 )
-            writer = self._writer(connection, row)
-            if (event := announce(writer.history, row.owner is not None)) is None:
-                return None
-            writer.lease = self._lease(row.fence + 1)
+            writer.catch_up(sql, row)
+            if (event := announce(writer.history, row["owner"] is not None)) is None:
+                return False
+            writer.lease = self._lease(row["fence"] + 1)
             writer.add(event)
-            writer.write_buffer(connection)
-        return writer
+            writer.write_buffer(sql)
+            reach("before_commit", event.type)
+        reach("after_commit", event.type)
+        return True
 
     def is_owned(self, run_id: str) -> bool:
-        with self.database.read() as connection:
-            return is_owned(_run_row(connection, run_id))
+        with self.database.plain(write=False) as sql:
+            row = _run_row(sql, run_id)
+        return _is_owned(row["owner"], row["lease_until"])
 
     def find(self, workflow: str, key: str) -> str | None:
-        with self.database.read() as connection:
-            keyed = select(t.runs.c.id).where(t.runs.c.workflow == workflow, t.runs.c.key == key)
-            run_id: str | None = connection.scalar(keyed)
-        return run_id
+        with self.database.plain(write=False) as sql:
+            return _find(sql, workflow, key)
 
     def run_of(self, task_id: str) -> str:
-        with self.database.read() as connection:
-            this_task = t.tasks.c.id == _as_id(task_id)
-            run_id: str | None = connection.scalar(select(t.tasks.c.run_id).where(this_task))
-        if run_id is None:
+        with self.database.plain(write=False) as sql:
+            row = sql.one("SELECT run_id FROM tasks WHERE id = ?", _as_id(task_id))
+        if row is None:
             raise InputError(f"There is no task {task_id!r}. See `handrail tasks list`.")
-        return run_id
+        return str(row["run_id"])
 
     def file(self, digest: str) -> bytes:
-        with self.database.read() as connection:
-            stored = select(t.files.c.content).where(t.files.c.digest == digest)
-            content: bytes | None = connection.scalar(stored)
-        if content is None:
-            raise JournalError(f"The document {digest} is no longer in the journal.")
-        return content
+        with self.database.plain(write=False) as sql:
+            row = sql.one("SELECT content FROM files WHERE digest = ?", digest)
+        if row is None or hashlib.sha256(row["content"]).hexdigest() != digest:
+            raise JournalError(f"The document {digest} is missing from the journal, or damaged.")
+        return bytes(row["content"])
 
     def close(self) -> None:
         self.database.close()
@@ -116,37 +136,51 @@ class Journal:
     def _lease(self, fence: int) -> Lease:
         return Lease(owners.this_process(), fence, self._lease_seconds, until=0)
 
-    def _writer(self, connection: Connection, row: Row[Any]) -> Writer:
-        if row.salt is None:
+    def _writer(self, sql: Transaction, row: Row) -> Writer:
+        run_id = row["id"]
+        if row["salt"] is None:
             raise InputError(
-                f"Run {row.id} ({row.status}) has been erased: only its chain is left."
+                f"Run {run_id} ({row['status']}) has been erased: only its chain is left."
             )
-        chain = Chain(row.id, row.salt)
-        events = read_events(connection, chain)
-        if chain.head != row.head or not events or not isinstance(events[0], e.RunStarted):
+        chain = Chain(run_id, row["salt"])
+        events = read_events(sql, chain)
+        if chain.head != row["head"] or not events or not isinstance(events[0], e.RunStarted):
             raise JournalError(
-                f"The journal of run {row.id} is damaged: events are missing. "
+                f"The journal of run {run_id} is damaged: events are missing. "
                 "Restore it from a backup."
             )
-        history = History(row.id, events[0])
+        history = History(run_id, events[0])
         for event in events[1:]:
             history.apply(event)
         return Writer(self.database, history, chain)
 
 
-def is_owned(row: Row[Any] | t.RunRow) -> bool:
+def is_owned(row: "RunRow") -> bool:
     """Whether a process that may be alive holds the run's lease."""
-    if row.owner is None or (row.lease_until or 0) < time.time():
-        return False
-    return not owners.is_dead(row.owner)
+    return _is_owned(row.owner, row.lease_until)
+
+
+def erased_key(key: str) -> str:
+    """What stands for the key of an erased run, so that the key stays taken."""
+    return f"erased:{hashlib.sha256(key.encode()).hexdigest()}"
+
+
+def _is_owned(owner: str | None, lease_until: float | None) -> bool:
+    return owner is not None and (lease_until or 0) >= time.time() and not owners.is_dead(owner)
+
+
+def _find(sql: Transaction, workflow: str, key: str) -> str | None:
+    keyed = 'SELECT id FROM runs WHERE workflow = ? AND "key" IN (?, ?)'
+    row = sql.one(keyed, workflow, key, erased_key(key))
+    return row["id"] if row else None
 
 
 def _as_id(typed: str) -> str:
     return typed.strip().lower() if typed.isprintable() else ""
 
 
-def _run_row(connection: Connection, run_id: str, *, lock: bool = False) -> Row[Any]:
-    query = select(t.runs).where(t.runs.c.id == _as_id(run_id))
-    if (row := connection.execute(query.with_for_update() if lock else query).first()) is None:
+def _run_row(sql: Transaction, run_id: str, *, lock: bool = False) -> Row:
+    query = "SELECT * FROM runs WHERE id = ?" + (" FOR UPDATE" if lock else "")
+    if (row := sql.one(query, _as_id(run_id))) is None:
         raise InputError(f"There is no run {run_id!r}. See `handrail runs list`.")
     return row

@@ -1,31 +1,36 @@
 """Brings a database to this release's format, or refuses it untouched."""
 
 from pathlib import Path
-
-from sqlalchemy import Connection, inspect, text
+from typing import TYPE_CHECKING
 
 from handrail.errors import JournalError
-from handrail.journal.tables import metadata
+from handrail.journal.sql import Transaction
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from handrail.journal.database import Database
 
 VERSION_TABLE = "handrail_version"
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
+SNAPSHOT = _MIGRATIONS / "fresh_sqlite.sql"
+"""What the migrations make of an empty SQLite file. It spares a first run importing Alembic."""
+
 _ONE_MIGRATOR = 0x68616E64  # Any number will do for PostgreSQL's advisory lock.
 
 
 def known_versions() -> list[str]:
-    """Read from the file names, because importing Alembic would slow down every command."""
     return sorted(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
-def is_current(connection: Connection) -> bool:
-    return stored_version(connection) == known_versions()[-1]
-
-
-def stored_version(connection: Connection) -> str | None:
-    if not inspect(connection).has_table(VERSION_TABLE):
+def stored_version(sql: Transaction, is_sqlite: bool) -> str | None:
+    in_sqlite = "SELECT 1 FROM sqlite_master WHERE name = ?"
+    in_postgresql = "SELECT 1 WHERE to_regclass(?) IS NOT NULL"
+    if not sql.one(in_sqlite if is_sqlite else in_postgresql, VERSION_TABLE):
         return None
-    version: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    row = sql.one(f"SELECT version_num FROM {VERSION_TABLE}")
+    version: str | None = row["version_num"] if row else None
     if version is not None and version not in known_versions():
         raise JournalError(
             f"The journal has format {version}, from a newer Handrail; this one knows formats up "
@@ -34,20 +39,22 @@ def stored_version(connection: Connection) -> str | None:
     return version
 
 
-def bring_up_to_date(connection: Connection) -> None:
-    if connection.dialect.name == "postgresql":
-        connection.execute(text(f"SELECT pg_advisory_xact_lock({_ONE_MIGRATOR})"))
-    if stored_version(connection) is not None:
+def bring_up_to_date(database: "Database") -> None:
+    if database.is_sqlite:
+        with database.plain(write=True) as sql:
+            if stored_version(sql, is_sqlite=True) is None:
+                for statement in SNAPSHOT.read_text().split(";\n"):
+                    sql.execute(statement)
+            if stored_version(sql, is_sqlite=True) == known_versions()[-1]:
+                return
+
+    with database.write() as connection:
+        if not database.is_sqlite:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ONE_MIGRATOR})")
         migrate(connection)
-        return
-
-    # A test holds this short cut equal to running every migration.
-    metadata.create_all(connection, checkfirst=False)
-    connection.execute(text(f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) PRIMARY KEY)"))
-    connection.execute(text(f"INSERT INTO {VERSION_TABLE} VALUES ('{known_versions()[-1]}')"))
 
 
-def migrate(connection: Connection, to: str = "head") -> None:
+def migrate(connection: "Connection", to: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
 

@@ -5,38 +5,22 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select
-
 from handrail.errors import JournalError
+from handrail.journal import derived
 from handrail.journal import events as e
-from handrail.journal import notices
-from handrail.journal import tables as t
 from handrail.journal.chain import Chain
 from handrail.journal.database import Database
+from handrail.journal.fault_points import reach
 from handrail.journal.history import History
-from handrail.journal.rows import task_row
+from handrail.journal.sql import Row, Transaction
 
 Compose = Callable[[History], Sequence[e.Event]]
 
-_THIS_RUN = t.runs.c.id == bindparam("run")
-_LOCK_RUN = (
-    select(t.runs.c.fence, t.runs.c.length, t.runs.c.salt).where(_THIS_RUN).with_for_update()
-)
-_UPDATE_RUN = t.runs.update().where(_THIS_RUN)
-_UPDATE_TASK = t.tasks.update().where(t.tasks.c.id == bindparam("task"))
-_INSERT_EVENTS, _INSERT_VALUES = t.events.insert(), t.values.insert()
+_THIS_RUN = "SELECT fence, length, salt FROM runs WHERE id = ?"
 
 
 class LeaseLostError(JournalError):
     """Another process has taken the run over."""
-
-
-class KeyTakenError(Exception):
-    """Another effect holds the business key."""
-
-    def __init__(self, run_id: str, path: str) -> None:
-        self.run_id = run_id
-        self.path = path
 
 
 @dataclass
@@ -55,7 +39,12 @@ class Writer:
     """
 
     def __init__(
-        self, database: Database, history: History, chain: Chain, lease: Lease | None = None
+        self,
+        database: Database,
+        history: History,
+        chain: Chain,
+        lease: Lease | None = None,
+        unwritten: Sequence[e.Event] = (),
     ) -> None:
         self.history = history
         self.chain = chain
@@ -64,7 +53,7 @@ class Writer:
         self.pressing = False
         """Whether the buffer holds something that is too dear to wait behind other work."""
         self._database = database
-        self._buffer: list[e.Event] = []
+        self._buffer = list(unwritten)
         self._lock = threading.RLock()
         self._broken: JournalError | None = None
 
@@ -79,134 +68,108 @@ class Writer:
             self.pressing |= pressing
 
     def flush(self) -> None:
-        if self._buffer or self._broken:
+        with self._lock:  # Another thread may be in the middle of committing the same buffer.
+            needed = self._buffer or self._broken
+        if needed:
             self.commit()
 
-    def commit(self, compose: Compose | None = None, *, seize: bool = False) -> Sequence[e.Event]:
+    def commit(
+        self,
+        compose: Compose | None = None,
+        *,
+        seize: bool = False,
+        along: Callable[[Transaction], object] | None = None,
+    ) -> Sequence[e.Event]:
         """Write the buffer and what `compose` returns. If `compose` raises, nothing is written.
 
         With `seize`, an effect takes its business key from whichever effect holds it.
+        `along` writes more in the same transaction.
         """
         with self._lock:
             if self._broken:
                 raise self._broken
             past_return = False
             try:
-                with self._database.write() as connection:
-                    self._lock_and_catch_up(connection)
+                with self._database.plain(write=True) as sql:
+                    self.catch_up(sql, sql.one(_THIS_RUN + " FOR UPDATE", self.history.id))
                     composed = compose(self.history) if compose else ()
-                    self._claim_keys(connection, composed, seize)
+                    derived.claim_keys(sql, self.history.id, composed, seize)
                     past_return = True
                     for event in composed:
                         self.add(event)
-                    written = self.write_buffer(connection)
+                    written = self.write_buffer(sql)
+                    if along:
+                        along(sql)
+                    if written:
+                        reach("before_commit", written[-1].type)
             except BaseException as error:
                 # The history in memory may now be ahead of the disk, so it can never be used again.
                 if past_return or isinstance(error, LeaseLostError):
                     self._broken = error if isinstance(error, JournalError) else self._closed()
                 raise
-        if self.on_commit and written:
-            self.on_commit(written)
+        if written:
+            reach("after_commit", written[-1].type)
+            if self.on_commit:
+                self.on_commit(written)
         return composed
 
     def keep_up(self) -> None:
         """Write what is buffered, learn of others' events, and renew the lease when it is due."""
-        if self.lease is None:
+        if (lease := self.lease) is None:
             return
-        with self._database.read() as connection:
-            row = connection.execute(
-                select(t.runs).where(_THIS_RUN), {"run": self.history.id}
-            ).one()
-        due = self.lease.until - time.time() < self.lease.seconds * 2 / 3
-        if self._buffer or due or (row.length, row.fence) != (self.chain.length, self.lease.fence):
+        with self._database.plain(write=False) as sql:
+            row = sql.one(_THIS_RUN, self.history.id)
+        quiet = row and (row["length"], row["fence"]) == (self.chain.length, lease.fence)
+        if self._buffer or not quiet or lease.until - time.time() < lease.seconds * 2 / 3:
             self.commit()
 
     def abandon(self) -> None:
         """Let go of a run in mid-work, so that it can be resumed at once."""
-        with self._lock:
-            try:
-                self.flush()
-            finally:
+        lease = self.lease
+        try:
+            self.flush()
+        finally:
+            with self._lock:
                 self._broken = self._broken or self._closed()
-                if self.lease:
-                    with self._database.write() as connection:
-                        ours = _UPDATE_RUN.where(t.runs.c.fence == self.lease.fence)
-                        connection.execute(ours, {"run": self.history.id, "lease_until": 0})
+            if lease:
+                with self._database.plain(write=True) as sql:
+                    sql.update("runs", {"lease_until": 0}, id=self.history.id, fence=lease.fence)
 
-    def write_buffer(self, connection: Connection) -> list[e.Event]:
+    def catch_up(self, sql: Transaction, row: Row | None) -> None:
+        """Given the run's locked row, take in what others have appended."""
+        if row is None or row["salt"] is None:
+            raise JournalError(f"Run {self.history.id} has been erased.")
+        if self.lease and row["fence"] != self.lease.fence:
+            raise LeaseLostError(
+                f"Run {self.history.id} was taken over by another process, which carries it on."
+            )
+        if row["length"] != self.chain.length:
+            for event in read_events(sql, self.chain):
+                self.history.apply(event)
+
+    def write_buffer(self, sql: Transaction) -> list[e.Event]:
         written, self._buffer, self.pressing = self._buffer, [], False
-        if rows := [self.chain.append(event) for event in written]:
-            connection.execute(_INSERT_EVENTS, rows)
-        if values := self.chain.take_unstored():
-            connection.execute(_INSERT_VALUES, values)
+        sql.insert("events", [self.chain.append(event) for event in written])
+        sql.insert("run_values", self.chain.take_unstored())
         for event in written:
-            self._derive(connection, event)
-        connection.execute(_UPDATE_RUN, self._run_changes(written))
+            derived.follow(sql, self.history, event)
+        sql.update("runs", self._run_changes(written), id=self.history.id)
         return written
-
-    def write_start(self, connection: Connection) -> None:
-        self._buffer.append(self.history.started)
-        self.write_buffer(connection)
 
     def _closed(self) -> JournalError:
         return JournalError(f"Run {self.history.id} was interrupted. Resume it.")
 
-    def _lock_and_catch_up(self, connection: Connection) -> None:
-        row = connection.execute(_LOCK_RUN, {"run": self.history.id}).one()
-        if self.lease and row.fence != self.lease.fence:
-            raise LeaseLostError(
-                f"Run {self.history.id} was taken over by another process, which carries it on."
-            )
-        if row.salt is None:
-            raise JournalError(f"Run {self.history.id} has been erased.")
-        if row.length != self.chain.length:
-            for event in read_events(connection, self.chain):
-                self.history.apply(event)
-
-    def _claim_keys(self, connection: Connection, events: Sequence[e.Event], seize: bool) -> None:
-        for event in events:
-            if not isinstance(event, e.EffectStarted) or event.claim is None:
-                continue
-            holder = {"run_id": self.history.id, "path": event.path}
-            this_key = t.claims.c.key == event.claim
-            connection.execute(self._database.insert_new(t.claims), {"key": event.claim, **holder})
-            if seize:
-                connection.execute(t.claims.update().where(this_key), holder)
-            row = connection.execute(select(t.claims).where(this_key)).one()
-            if (row.run_id, row.path) != (self.history.id, event.path):
-                raise KeyTakenError(row.run_id, row.path)
-
-    def _derive(self, connection: Connection, event: e.Event) -> None:
-        notices.post(connection, self.history.id, event)
-        if isinstance(event, e.TaskEvent):
-            row = task_row(self.history, self.history.tasks[event.task])
-            if isinstance(event, e.TaskOpened):
-                connection.execute(t.tasks.insert(), row)
-            else:
-                connection.execute(_UPDATE_TASK, {"task": event.task, **row})
-        elif freed := self._frees_key(event):
-            holder = (t.claims.c.run_id == self.history.id) & (t.claims.c.path == freed)
-            connection.execute(t.claims.delete().where(holder))
-
-    def _frees_key(self, event: e.Event) -> str | None:
-        """The path of the effect that this event shows to be not done, or undone."""
-        if isinstance(event, e.EffectRaised) and event.outcome == "not_done":
-            return None if self.history.steps[event.path].doings else event.path
-        if isinstance(event, e.StepFinished) and event.kind == "effect":
-            intent = self.history.steps[event.path].intent
-            return intent.undoes if intent else None
-        return None
-
     def _run_changes(self, written: Sequence[e.Event]) -> dict[str, object]:
         history = self.history
         changes: dict[str, object] = {
-            "run": history.id,
             "length": self.chain.length,
             "head": self.chain.head,
-            "status": history.status,
-            "launcher": history.launcher,
             "updated_at": history.events[-1].at,
         }
+        # These two are indexed, and steps never change them.
+        if not all(isinstance(event, e.StepEvent) for event in written):
+            changes |= {"status": history.status, "launcher": history.launcher}
+
         if self.lease and any(isinstance(event, e.RunPaused | e.RunEnded) for event in written):
             self.lease = None
             changes |= {"owner": None, "lease_until": None}
@@ -216,13 +179,10 @@ class Writer:
         return changes
 
 
-def read_events(connection: Connection, chain: Chain) -> list[e.Event]:
+def read_events(sql: Transaction, chain: Chain) -> list[e.Event]:
     """The events after those that `chain` has seen."""
-    of_run = select(t.values.c.digest, t.values.c.data).where(t.values.c.run_id == chain.run_id)
-    chain.learn({row.digest: row.data for row in connection.execute(of_run)})
-    later = (
-        select(t.events.c.type, t.events.c.data, t.events.c.hash)
-        .where(t.events.c.run_id == chain.run_id, t.events.c.number > chain.length)
-        .order_by(t.events.c.number)
-    )
-    return [chain.read(*row) for row in connection.execute(later).all()]
+    stored = sql.all("SELECT digest, data FROM run_values WHERE run_id = ?", chain.run_id)
+    chain.learn({row["digest"]: row["data"] for row in stored})
+    later = "SELECT type, data, hash FROM events WHERE run_id = ? AND number > ? ORDER BY number"
+    rows = sql.all(later, chain.run_id, chain.length)
+    return [chain.read(row["type"], row["data"], row["hash"]) for row in rows]

@@ -1,0 +1,90 @@
+"""Keeps the tasks, the business keys and the outbox in step with the events."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from handrail.journal import events as e
+from handrail.journal.history import History
+from handrail.journal.rows import task_row
+from handrail.journal.sql import Transaction
+
+Channel = Literal["people", "prefect"]
+
+
+class KeyTakenError(Exception):
+    """Another effect holds the business key."""
+
+    def __init__(self, run_id: str, path: str) -> None:
+        self.run_id = run_id
+        self.path = path
+
+
+def claim_keys(sql: Transaction, run_id: str, events: Sequence[e.Event], seize: bool) -> None:
+    for event in events:
+        if not isinstance(event, e.EffectStarted) or event.claim is None:
+            continue
+        holder = {"run_id": run_id, "path": event.path}
+        while not sql.insert_new("claims", {"key": event.claim, **holder}):
+            if seize:
+                sql.update("claims", holder, key=event.claim)
+            row = sql.one('SELECT run_id, path FROM claims WHERE "key" = ?', event.claim)
+            if row is None:
+                continue  # Its holder has just let it go.
+            if dict(row) != holder:
+                raise KeyTakenError(row["run_id"], row["path"])
+            break
+
+
+def follow(sql: Transaction, history: History, event: e.Event) -> None:
+    if isinstance(event, e.StepEvent):
+        if freed := _frees_key(history, event):
+            sql.execute("DELETE FROM claims WHERE run_id = ? AND path = ?", history.id, freed)
+        return
+
+    if isinstance(event, e.TaskOpened):
+        sql.insert("tasks", [task_row(history, history.tasks[event.task])])
+    elif isinstance(event, e.TaskEvent):
+        sql.update("tasks", task_row(history, history.tasks[event.task]), id=event.task)
+    notices = [
+        {
+            "id": secrets.token_hex(16),
+            "channel": channel,
+            "kind": kind,
+            "run_id": history.id,
+            "task_id": event.task if isinstance(event, e.TaskEvent) else None,
+            "at": event.at,
+            "tries": 0,
+            "next_at": 0,
+        }
+        for kind in _notices(event)
+        for channel in get_args(Channel)
+    ]
+    sql.insert("notices", notices)
+
+
+def _frees_key(history: History, event: e.StepEvent) -> str | None:
+    """The path of the effect that this event shows to be not done, or undone."""
+    if isinstance(event, e.EffectRaised) and event.outcome == "not_done":
+        return None if history.steps[event.path].doings else event.path
+    if isinstance(event, e.StepFinished) and event.kind == "effect":
+        intent = history.steps[event.path].intent
+        return intent.undoes if intent else None
+    return None
+
+
+def _notices(event: e.Event) -> tuple[str, ...]:
+    match event:
+        case e.TaskOpened(kind="budget"):
+            return ("task.opened", "budget.spent")
+        case e.TaskOpened():
+            return ("task.opened",)
+        case e.TaskDecided():
+            return ("task.decided",)
+        case e.TaskOverdue():
+            return ("task.overdue",)
+        case e.RunEnded(status="failed"):
+            return ("run.failed",)
+        case e.DriftFound():
+            return ("step.drifted",)
+    return ()

@@ -1,0 +1,126 @@
+"""What differs between SQLite and PostgreSQL."""
+
+import re
+import sqlite3
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from handrail.errors import InputError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+_POSTGRESQL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://(.*)", re.DOTALL)
+
+
+class Driver(Protocol):
+    url: str
+    error: type[Exception]
+    begin_read: str
+    begin_write: str
+    to_read: AbstractContextManager[Any]
+    to_write: AbstractContextManager[Any]
+    """Where this process's threads queue up."""
+
+    def connect(self) -> Any: ...
+    def engine(self) -> "Engine": ...
+
+
+class Sqlite:
+    error: type[Exception] = sqlite3.Error
+    begin_read = "BEGIN"
+    begin_write = "BEGIN IMMEDIATE"
+
+    def __init__(self, file: Path, patience: float) -> None:
+        self.url = f"sqlite:///{file}"
+        self.to_read: AbstractContextManager[Any] = nullcontext()
+        # SQLite's own way to wait for a lock is to sleep and look again.
+        self.to_write: AbstractContextManager[Any] = threading.Lock()
+        self._file = file
+        self._patience = patience
+        try:
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"The folder {file.parent} cannot be made: {error.strerror}. Set HANDRAIL_HOME."
+            ) from None
+
+    def __str__(self) -> str:
+        return str(self._file)
+
+    def connect(self) -> sqlite3.Connection:
+        connection = self._connect()
+        connection.row_factory = sqlite3.Row
+        return connection
+
+    def engine(self) -> "Engine":
+        from sqlalchemy import QueuePool, create_engine
+
+        return create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
+        )
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self._file, self._patience, isolation_level=None, check_same_thread=False
+        )
+        connection.execute("PRAGMA synchronous=FULL")
+        connection.execute(
+            "PRAGMA fullfsync=ON"
+        )  # Without it, macOS leaves it in the disk's cache.
+        return connection
+
+
+class Postgresql:
+    begin_read = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+    # The time-out frees the rows that a frozen process has locked.
+    begin_write = "SET LOCAL idle_in_transaction_session_timeout = '20s'"
+
+    def __init__(self, address: str) -> None:
+        import psycopg
+
+        self.url = f"postgresql://{address}"
+        self.error: type[Exception] = psycopg.Error
+        self.to_read: AbstractContextManager[Any] = threading.Semaphore(4)
+        self.to_write: AbstractContextManager[Any] = threading.Semaphore(4)
+        self._address = address
+
+    def __str__(self) -> str:
+        """Without the password."""
+        return "postgresql://" + self._address.rpartition("@")[2].partition("?")[0]
+
+    def connect(self) -> Any:
+        import psycopg
+        from psycopg.rows import dict_row
+
+        try:
+            psycopg.conninfo.conninfo_to_dict(self.url)
+        except psycopg.ProgrammingError:  # Whose message may quote the password.
+            raise _no_address() from None
+        # Nothing is prepared, so that a connection pooler may stand in between.
+        return psycopg.connect(
+            self.url, connect_timeout=10, row_factory=dict_row, prepare_threshold=None
+        )
+
+    def engine(self) -> "Engine":
+        from sqlalchemy import create_engine
+
+        url = f"postgresql+psycopg://{self._address}"
+        return create_engine(url, connect_args={"connect_timeout": 10}, pool_timeout=300)
+
+
+def driver_for(url: str, patience: float) -> Driver:
+    if found := _POSTGRESQL.fullmatch(url):
+        return Postgresql(found[1])
+    if url.startswith("sqlite:///") and url not in ("sqlite:///", "sqlite:///:memory:"):
+        return Sqlite(Path(url.removeprefix("sqlite:///")).absolute(), patience)
+    raise _no_address()
+
+
+def _no_address() -> InputError:
+    return InputError(
+        "HANDRAIL_DATABASE_URL is not a journal's address. Use sqlite:///path/to/journal.db "
+        "or postgresql://user@host/database."
+    )

@@ -1,0 +1,94 @@
+-- Written by scripts/snapshot_schema.py.
+CREATE TABLE claims (
+    "key" TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    path TEXT NOT NULL,
+    PRIMARY KEY ("key")
+);
+CREATE TABLE events (
+    run_id TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    data TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    PRIMARY KEY (run_id, number)
+);
+CREATE TABLE files (
+    digest TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (digest)
+);
+CREATE TABLE handrail_version (
+    version_num VARCHAR(32) NOT NULL,
+    CONSTRAINT handrail_version_pkc PRIMARY KEY (version_num)
+);
+INSERT INTO "handrail_version" VALUES('0001');
+CREATE TABLE notices (
+    id TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    task_id TEXT,
+    at DOUBLE NOT NULL,
+    next_at DOUBLE NOT NULL,
+    tries INTEGER NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE TABLE run_files (
+    run_id TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (run_id, digest)
+);
+CREATE TABLE run_values (
+    run_id TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (run_id, digest)
+);
+CREATE TABLE runs (
+    id TEXT NOT NULL,
+    workflow TEXT NOT NULL,
+    title TEXT NOT NULL,
+    status TEXT NOT NULL,
+    head TEXT NOT NULL,
+    "key" TEXT,
+    launcher TEXT,
+    salt TEXT,
+    owner TEXT,
+    started_at DOUBLE NOT NULL,
+    updated_at DOUBLE NOT NULL,
+    lease_until DOUBLE,
+    length INTEGER NOT NULL,
+    fence INTEGER NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE TABLE tasks (
+    id TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    workflow TEXT NOT NULL,
+    path TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    status TEXT NOT NULL,
+    title TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    groups TEXT NOT NULL,
+    claimed_by TEXT,
+    action TEXT,
+    decided_by TEXT,
+    quorum INTEGER NOT NULL,
+    votes INTEGER NOT NULL,
+    opened_at DOUBLE NOT NULL,
+    due_at DOUBLE,
+    closed_at DOUBLE,
+    overdue BOOLEAN NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE UNIQUE INDEX runs_by_key ON runs (workflow, "key");
+CREATE INDEX runs_by_status ON runs (status, id);
+CREATE INDEX runs_by_workflow ON runs (workflow, id);
+CREATE INDEX runs_by_launcher ON runs (launcher);
+CREATE INDEX tasks_by_status ON tasks (status, opened_at);
+CREATE INDEX tasks_by_deadline ON tasks (status, due_at);
+CREATE INDEX tasks_by_run ON tasks (run_id);
+CREATE INDEX run_files_by_digest ON run_files (digest);
+CREATE INDEX notices_due ON notices (channel, next_at, at);
