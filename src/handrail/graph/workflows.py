@@ -5,7 +5,7 @@ import hashlib
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, overload
 
 from handrail.errors import DefinitionError
 from handrail.graph.budget import Budget
@@ -19,15 +19,33 @@ from handrail.graph.tracer import trace, tracing
 P = ParamSpec("P")
 T = TypeVar("T")
 
+NamedRule = Literal["words", "any_order", "ignore"]
+FieldRule = NamedRule | Callable[[Any, Any], bool]
+
 
 class Workflow(Declared, Generic[P, T]):
     """Run it with `handrail.run`, or call it in another workflow."""
 
-    def __init__(self, fn: Callable[..., Any], budget: Budget | None, audit: float) -> None:
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        budget: Budget | None,
+        audit: float,
+        compare: Mapping[str, FieldRule] | None = None,
+        normalise: Callable[[Any], Any] | None = None,
+    ) -> None:
         super().__init__(fn)
         self.name = self.function.name
         self.budget = budget
         self.audit = audit
+        self.compare = dict(compare or {})
+        self.normalise = normalise
+        for field, rule in self.compare.items():
+            if not callable(rule) and rule not in get_args(NamedRule):
+                raise DefinitionError(
+                    f"compare= has no rule {rule!r} for '{field}'. Use a function of the expected "
+                    f"and the actual value, or one of: {', '.join(get_args(NamedRule))}."
+                )
         if not 0 <= audit <= 1:
             raise DefinitionError("audit= is a share of the runs, from 0 to 1.")
         if inspect.iscoroutinefunction(fn):
@@ -99,15 +117,32 @@ class Workflow(Declared, Generic[P, T]):
 def workflow(fn: Callable[P, T], /) -> Workflow[P, T]: ...
 @overload
 def workflow(
-    *, budget: Budget | None = None, audit: float = 0
+    *,
+    budget: Budget | None = None,
+    audit: float = 0,
+    compare: Mapping[str, FieldRule] | None = None,
+    normalise: Callable[[Any], Any] | None = None,
 ) -> Callable[[Callable[P, T]], Workflow[P, T]]: ...
 def workflow(
-    fn: Callable[..., Any] | None = None, /, *, budget: Budget | None = None, audit: float = 0
+    fn: Callable[..., Any] | None = None,
+    /,
+    *,
+    budget: Budget | None = None,
+    audit: float = 0,
+    compare: Mapping[str, FieldRule] | None = None,
+    normalise: Callable[[Any], Any] | None = None,
 ) -> Any:
     """Declare a workflow. Its body wires steps together, and is checked as it is defined.
 
     The `budget` is for a whole run: that of a workflow called by another is not used.
     The share `audit` of the runs that complete untouched is drawn for a person to look over.
+
+    `compare` tells an evaluation how to judge a field, such as `supplier` or `lines.description`:
+    by its `"words"` alone, as a list in `"any_order"`, not at all (`"ignore"`), or by a function
+    of the expected and the actual value. `normalise` first rewrites each of the two as a whole,
+    for a rule that spans fields. Both see plain JSON, and an expected value may lack fields.
     """
-    declare: Any = functools.partial(Workflow, budget=budget, audit=audit)
+    declare: Any = functools.partial(
+        Workflow, budget=budget, audit=audit, compare=compare, normalise=normalise
+    )
     return declare if fn is None else declare(fn)

@@ -1,0 +1,1 @@
+"""Labelled cases, run in a journal of their own and scored."""

@@ -1,0 +1,1 @@
+"""What the live journal says: audits, corrections and the rates of each step."""

@@ -1,0 +1,113 @@
+"""The outline of many runs, read from their events alone: no value is loaded, no chain checked."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Literal
+
+from handrail.engine.paths import address_of
+from handrail.journal.journal import Journal
+
+Audit = Literal["open", "right", "wrong"]
+
+_EVENTS = """
+    SELECT r.id, r.workflow, r.title, r.status, r.started_at, r.salt, e.type, e.data
+    FROM (SELECT * FROM runs WHERE {} ORDER BY id DESC LIMIT ?) AS r
+    JOIN events AS e ON e.run_id = r.id
+    WHERE e.type NOT IN ('attempt_judged', 'run_continued')
+    ORDER BY r.id, e.number
+"""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """How a model step or an approval first came out in a run."""
+
+    at: float
+    fate: str
+
+
+@dataclass
+class Trace:
+    id: str
+    workflow: str
+    title: str
+    status: str
+    started_at: float
+    erased: bool
+    asked: bool = False
+    corrected: bool = False
+    marked: bool = False
+    audit: Audit | None = None
+    cost: Decimal | None = Decimal(0)
+    seconds: float = 0
+    passages: dict[str, Passage] = field(default_factory=dict)
+    """By address. Of a step's items the first to start stands for all, as they fail together."""
+    drifts: list[Mapping[str, Any]] = field(default_factory=list)
+    _first_paths: dict[str, str] = field(default_factory=dict)
+    _audit_task: str | None = None
+
+    def follow(self, kind: str, event: Mapping[str, Any]) -> None:
+        match kind:
+            case "model_step_started":
+                self._first_paths.setdefault(address_of(event["path"]), event["path"])
+            case "step_finished" if event["kind"] in ("model", "human"):
+                self._passes(event, event.get("fate", "passed"))
+            case "task_opened" if event["kind"] == "audit":
+                self.audit, self._audit_task = "open", event["task"]
+            case "task_opened":
+                self.asked = True
+                self.corrected |= "edited_by" in event
+                if event["kind"] in ("failed_check", "approval"):
+                    self._passes(event, "escalated")
+            case "task_decided" if event["task"] == self._audit_task:
+                stands = event["action"] == "approve" and "value" not in event
+                self.audit = "right" if stands else "wrong"
+            case "task_decided":
+                self.corrected |= "value" in event
+            case "model_called" if self.cost is not None:
+                self.cost = None if event["cost"] is None else self.cost + Decimal(event["cost"])
+            case "run_paused" | "run_ended":
+                self.seconds += event.get("seconds", 0)
+            case "step_marked":
+                self.marked = True
+            case "drift_found":
+                self.drifts.append(event)
+
+    def _passes(self, event: Mapping[str, Any], fate: str) -> None:
+        address = address_of(event["path"])
+        if self._first_paths.setdefault(address, event["path"]) == event["path"]:
+            self.passages.setdefault(address, Passage(event["at"], fate))
+
+
+def started_since(journal: Journal, workflow: str, since: float, limit: int) -> list[Trace]:
+    """The latest `limit` runs, oldest first."""
+    return _read(journal, "workflow = ? AND started_at >= ?", workflow, since, limit)
+
+
+def changed_since(journal: Journal, since: float, limit: int) -> list[Trace]:
+    return _read(journal, "updated_at > ?", since, limit)
+
+
+def workflow_names(journal: Journal) -> list[str]:
+    with journal.database.plain(write=False) as sql:
+        rows = sql.all("SELECT DISTINCT workflow FROM runs ORDER BY workflow")
+    return [row["workflow"] for row in rows]
+
+
+def _read(journal: Journal, condition: str, *parameters: object) -> list[Trace]:
+    traces: dict[str, Trace] = {}
+    with journal.database.plain(write=False) as sql:
+        for row in sql.execute(_EVENTS.format(condition), *parameters):
+            if (trace := traces.get(row["id"])) is None:
+                trace = traces[row["id"]] = Trace(
+                    id=row["id"],
+                    workflow=row["workflow"],
+                    title=row["title"],
+                    status=row["status"],
+                    started_at=row["started_at"],
+                    erased=row["salt"] is None,
+                )
+            trace.follow(row["type"], json.loads(row["data"]))
+    return list(traces.values())

@@ -1,0 +1,1 @@
+"""Intervals and tests. SciPy is imported on first use, so a workflow may import these."""
