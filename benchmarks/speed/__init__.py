@@ -1,0 +1,1 @@
+"""Handrail beside its peers, on one workload and one disk."""

@@ -1,0 +1,1 @@
+"""The workload, written once for each engine. Only the one being measured is imported."""
