@@ -43,7 +43,7 @@ def by_elimination(document: Document, evidence: Evidence, problems: Sequence[Pr
     """Ask one question for each field, with the options and what speaks for each of them."""
     options = {}
     for name, shortlist in _shortlists(evidence).items():
-        # Where no label settles a field, the model's agreement is part of the evidence.
+        # Where no label settles a field, the model must still be free to disagree.
         labelled = [one for one in shortlist.favourites if one.weight > 1]
         options[name] = labelled[:_MOST_CANDIDATES] or _open(shortlist)
 

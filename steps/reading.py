@@ -74,7 +74,7 @@ def sums_explained(
 def _unexplained(invoice: Invoice, evidence: "Evidence") -> Iterator[Problem]:
     sums, total, tax, due = evidence.sums, invoice.total, invoice.tax, invoice.amount_due
 
-    if not invoice.lines and (invoice.net is None or sums.items or evidence.has_table):
+    if not invoice.lines:
         yield Problem("No items were read, so nothing confirms the total.", "lines")
 
     taxes = [one for one in sums.taxes() if one]

@@ -16,7 +16,7 @@ from steps.evidence.figures import figures_of
 from steps.evidence.grid import Grid
 from steps.evidence.parties import suppliers
 from steps.evidence.sums import Sums
-from steps.evidence.table import Item, blocks_of, has_header
+from steps.evidence.table import Item, blocks_of
 from steps.evidence.vocabulary import SELF_BILLED, Title, plain
 from steps.names import name_key
 
@@ -26,7 +26,6 @@ class Evidence:
         self.grid = grid = Grid(document)
         figures = figures_of(grid)
         self.sums = Sums(figures, blocks_of(grid, figures))
-        self.has_table = has_header(grid)
         self.title, self.title_text = heading.title_of(grid)
 
         self.supplier = suppliers(grid, reading.own_names)
@@ -45,6 +44,8 @@ class Evidence:
     def objection_to_kind(self, kind: Kind) -> str | None:
         if self.title is Title.NO_INVOICE:
             return f"The document is headed '{self.title_text}', so it may not be an invoice."
+        if self.title is Title.BOTH:
+            return f"The document is headed as an invoice, but also says '{self.title_text}'."
         if self.title is Title.CREDIT_NOTE and SELF_BILLED.search(plain(self.grid.text)):
             return "The document speaks of self-billing, so it may not be a credit note."
         if kind != self.kind:

@@ -1,6 +1,7 @@
 """A document's cells, and which of them stand next to which."""
 
 from collections.abc import Iterator
+from statistics import median
 from typing import NamedTuple
 
 from handrail.documents import Cell, Document, Notation
@@ -23,6 +24,7 @@ class Grid:
         self.notation = Notation.of(self.text)
         self.rows = [row for page in document.pages for row in page.rows]
         self.page_of = [number for number, page in enumerate(document.pages) for _ in page.rows]
+        self.usual_height = median(row[0].height for row in self.rows)
 
     def spots(self) -> Iterator[Spot]:
         return (Spot(number, cell) for number, row in enumerate(self.rows) for cell in row)

@@ -19,6 +19,7 @@ _DAY_WEIGHTS = {Day.ISSUE: 3, Day.PLAIN: 2, Day.OTHER: REFUTED, None: 0}
 _NUMBER_WEIGHTS = {Code.INVOICE: 3, Code.TITLE: 2, Code.PLAIN: 1, None: 0}
 _ORDER_WEIGHTS = {Code.BUYERS_ORDER: 2, Code.ORDER: 1}
 _HEAD_ROWS = 30
+_LONGEST_CODE = 50
 
 
 def title_of(grid: Grid) -> tuple[Title | None, str]:
@@ -33,18 +34,31 @@ def title_of(grid: Grid) -> tuple[Title | None, str]:
 
     # In type of one size, "Credit note" or "Quotation" outranks a mention of an invoice.
     title, spot = max(found, key=lambda one: (one[1].cell.height, -one[0].value))
+    if title is Title.CREDIT_NOTE and any(
+        other is Title.INVOICE
+        and rival.cell.height == spot.cell.height
+        and _is_heading(grid, rival)
+        for other, rival in found
+    ):
+        return Title.BOTH, spot.text
     return title, spot.text
+
+
+def _is_heading(grid: Grid, spot: Spot) -> bool:
+    return meaning(spot.text, words.CODES) is Code.TITLE and grid.after(spot) is None
 
 
 def _as_title(grid: Grid, spot: Spot) -> Title | None:
     title = meaning(spot.text, words.TITLES)
+    if title is Title.CREDIT_NOTE and _has_money(grid, spot.row):
+        return None  # An earlier credit, set against this invoice.
     if title is not Title.NO_INVOICE or spot.row == 0:
         return title
 
     # An invoice cites its order, quotation or delivery note, and then a reference goes with it.
     nearby = (spot, grid.after(spot), grid.below(spot, 0.9))
     cited = any(near and re.search(r"[\d:]", near.text) for near in nearby)
-    large = spot.cell.height > 1.3 * grid.rows[len(grid.rows) // 2][0].height
+    large = spot.cell.height > 1.3 * grid.usual_height
     return title if large or not cited or "forma" in plain(spot.text) else None
 
 
@@ -71,7 +85,11 @@ def _bare(grid: Grid, spot: Spot) -> bool:
     before = grid.before(spot)
     if before and (before.text.endswith(":") or re.search(r"dat|fecha", plain(before.text))):
         return False
-    return not any(found.is_money for found in grid.notation.amounts(grid.row_text(spot.row)))
+    return not _has_money(grid, spot.row)
+
+
+def _has_money(grid: Grid, row: int) -> bool:
+    return any(found.is_money for found in grid.notation.amounts(grid.row_text(row)))
 
 
 def numbers(grid: Grid, title: Title | None) -> Shortlist[str]:
@@ -111,6 +129,8 @@ def _codes(grid: Grid) -> Iterator[tuple[str, str, Code | None, int]]:
         previous = 0
         for found in _CODE.finditer(spot.text):
             start, end = found.span()
+            if end - start > _LONGEST_CODE:
+                continue
             if any(first < end <= last for first, last in taken) or _bracketed(spot, start, end):
                 continue
             label, role = _first_known(list(grid.labels(spot, start, previous)), words.CODES)
@@ -118,6 +138,9 @@ def _codes(grid: Grid) -> Iterator[tuple[str, str, Code | None, int]]:
             if role is Code.TITLE and start == 0 and end < len(spot.text):
                 role = None
             yield found.group(), label, role, spot.row
+            # What follows, as in "1042 A", may or may not belong to the number.
+            if re.fullmatch(r" [-/]? ?[A-Z\d][A-Z\d/-]{0,8}", spot.text[end:]):
+                yield spot.text[start:], label, role, spot.row
             previous = end
 
 

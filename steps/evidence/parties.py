@@ -10,7 +10,7 @@ from steps.evidence import vocabulary as words
 from steps.evidence.candidates import REFUTED, Candidate, Shortlist
 from steps.evidence.grid import Grid, Spot, overlap
 from steps.evidence.vocabulary import Code, Party, meaning, plain
-from steps.names import LEGAL_FORM, name_key
+from steps.names import LEGAL_FORM, code_key, name_key
 
 _POINTS = {
     "named as the seller": 6,
@@ -20,9 +20,12 @@ _POINTS = {
     "in the footer": 1,
     "in the return address": 1,
     "has an address": 1,
+    "gives a phone or tax number": 1,
+    "in large type": 1,
     "is not the buyer": 1,
 }
-# A buyer too has a legal form and an address, so those two alone are not enough.
+# If the issuer's name is only in its logo, the buyer can have all of these.
+_OF_EITHER_PARTY = {"has a legal form", "heads the page", "has an address"}
 _ENOUGH = 4
 _CLEAR_LEAD = 2
 
@@ -47,45 +50,57 @@ def suppliers(grid: Grid, own_names: Sequence[str]) -> Shortlist[str]:
 
     own = {name_key(name) for name in own_names}
     buyers = {
-        key
+        key: mentions[0]
         for key, mentions in by_key.items()
         if key in own or any(one.party is Party.BUYER for one in mentions)
     }
-    domains = {
-        plain(part).replace(" ", "")
+    others = {key: mentions for key, mentions in by_key.items() if key not in buyers}
+    signs = _signs_by_name(grid, others, _domains(grid, labelled), buyer_is_known=bool(buyers))
+
+    scores = {key: sum(_POINTS[sign] for sign in found) for key, found in signs.items()}
+    best = max(scores.values(), default=0)
+    sole_address = sum("has an address" in found for found in signs.values()) < 2
+
+    found = [Candidate(one.name, one.name, "", one.spot.row, REFUTED) for one in buyers.values()]
+    for key in (key for key, score in scores.items() if score > 1):
+        leads = best >= _ENOUGH and scores[key] > best - _CLEAR_LEAD
+        leads = leads and not (sole_address and signs[key] <= _OF_EITHER_PARTY)
+        reason = next(sign for sign in _POINTS if sign in signs[key])
+        name, spot, _ = max(others[key], key=lambda one: _has_legal_form(one.name))
+        names = [name]
+        if leads and all(parts := [_first_part(grid, one) for one in others[key]]):
+            names.append(f"{parts[0]} {name}")
+        found += [Candidate(one, one, "", spot.row, int(leads), reason) for one in names]
+    return Shortlist("supplier", found)
+
+
+def _domains(grid: Grid, labelled: dict[Spot, Party]) -> set[str]:
+    return {
+        code_key(part)
         for spot in grid.spots()
         if labelled.get(spot) is not Party.BUYER
         for host in _DOMAIN.findall(spot.text)
         for part in host.split(".")
     }
+
+
+def _signs_by_name(
+    grid: Grid, names: dict[str, list[_Mention]], domains: set[str], buyer_is_known: bool
+) -> dict[str, set[str]]:
     # An address that spells one name in full is not also that of a longer name.
-    shared = domains - by_key.keys()
-    firsts = [mentions[0].spot for key, mentions in by_key.items() if key not in buyers]
+    shared = domains - names.keys()
+    firsts = [mentions[0].spot for mentions in names.values()]
 
-    scores, reasons = {}, {}
-    for key, mentions in by_key.items():
-        signs = {sign for mention in mentions for sign in _signs(grid, mention)}
+    signs = {}
+    for key, mentions in names.items():
+        signs[key] = {sign for mention in mentions for sign in _signs(grid, mention)}
         if key in domains or any(_same_stem(key, domain) for domain in shared):
-            signs.add("owns the web or mail address")
+            signs[key].add("owns the web or mail address")
         if _at_the_top(grid, mentions[0].spot, firsts):
-            signs.add("heads the page")
-        if buyers:
-            signs.add("is not the buyer")
-        reasons[key] = max(sorted(signs), key=_POINTS.__getitem__, default="")
-        scores[key] = REFUTED if key in buyers else sum(_POINTS[sign] for sign in signs)
-
-    best = max(scores.values(), default=0)
-    found = []
-    for key in sorted(scores, key=scores.__getitem__, reverse=True):
-        leads = best >= _ENOUGH and scores[key] > best - _CLEAR_LEAD
-        if leads or scores[key] == REFUTED or scores[key] > 1:
-            name, spot, _ = max(by_key[key], key=lambda one: _has_legal_form(one.name))
-            weight = REFUTED if scores[key] == REFUTED else int(leads)
-            found.append(Candidate(name, name, "", spot.row, weight, reasons[key]))
-            if leads and all(parts := [_first_part(grid, one) for one in by_key[key]]):
-                name = f"{parts[0]} {name}"
-                found.append(Candidate(name, name, "", spot.row, weight, reasons[key]))
-    return Shortlist("supplier", found)
+            signs[key].add("heads the page")
+        if buyer_is_known:
+            signs[key].add("is not the buyer")
+    return signs
 
 
 def _labelled(grid: Grid) -> Iterator[tuple[Spot, Party]]:
@@ -109,7 +124,12 @@ def _labelled(grid: Grid) -> Iterator[tuple[Spot, Party]]:
             if one != spot and _party_named_by(one.text):
                 break
             yield one, party
-            if party is not Party.BUYER and _name_in(one.text):
+            # A person's name may stand above that of the company.
+            under = grid.below(one, 0.9)
+            company_follows = (
+                under and _has_legal_form(under.text) and not _has_legal_form(one.text)
+            )
+            if party is not Party.BUYER and _name_in(one.text) and not company_follows:
                 break
 
 
@@ -120,7 +140,7 @@ def _party_named_by(text: str) -> Party | None:
 def _value_is_beside(label: Spot, beside: Spot, below: Spot | None) -> bool:
     if _party_named_by(beside.text) or not _name_in(beside.text):
         return False
-    if below is None or below.text.endswith(":"):
+    if below is None or below.text.endswith(":") or _is_label(below.text):
         return True
     return label.text.endswith(":") and beside.cell.left - label.cell.right < 6 * label.cell.height
 
@@ -138,12 +158,20 @@ def _mentions(grid: Grid, labelled: dict[Spot, Party]) -> Iterator[_Mention]:
         if words.BANK.search(plain(name)) and party is None and spot.row > 2:
             continue
 
+        if party is None and any(_is_running_text(word) for word in name.split()[1:]):
+            continue
+
         below = grid.below(spot, 0.9)
         if below and LEGAL_FORM.fullmatch(f" {below.text}", 1):
             name = f"{name} {below.text}"
         in_head = grid.page_of[spot.row] == 0 and spot.row < 15 and len(grid.rows[spot.row]) < 4
         if party or _has_legal_form(name) or in_head:
             yield _Mention(name, spot, party)
+
+
+def _is_running_text(word: str) -> bool:
+    linking = words.LINKS_IN_NAMES.fullmatch(plain(word))
+    return word.isalpha() and word.islower() and not linking and not _has_legal_form(f" {word}")
 
 
 def _name_in(text: str) -> str | None:
@@ -154,7 +182,7 @@ def _name_in(text: str) -> str | None:
             return None
         text = rest
 
-    name = _SEPARATOR.split(text.strip())[0]
+    name = _SEPARATOR.split(words.BEFORE_A_NAME.sub("", text.strip()))[0]
     if LEGAL_FORM.fullmatch(f" {name}", 1):
         return None
     if forms := list(LEGAL_FORM.finditer(name)):
@@ -196,8 +224,19 @@ def _signs(grid: Grid, mention: _Mention) -> Iterator[str]:
             yield "in the footer"
     if re.search(r"\d{4}", spot.text) and len(_SEPARATOR.split(spot.text)) > 2:
         yield "in the return address"
-    if any(re.search(r"\d", one.text) for one in grid.block_below(spot, 2)):
+    if any(_is_address(grid, one.text) for one in grid.block_below(spot, 2)):
         yield "has an address"
+    if any(words.CONTACT.search(plain(one.text)) for one in grid.block_below(spot, 5)):
+        yield "gives a phone or tax number"
+    if spot.cell.height > 1.4 * grid.usual_height:
+        yield "in large type"
+
+
+def _is_address(grid: Grid, text: str) -> bool:
+    title = meaning(text, words.TITLES)
+    if title or ":" in text or grid.notation.dates(text):
+        return False
+    return bool(re.search(r"\d", text) and re.search(r"[^\W\d]{3}", text))
 
 
 def _at_the_top(grid: Grid, spot: Spot, names: Sequence[Spot]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from schemas.invoice import Charge, Line
@@ -17,7 +17,7 @@ _TOTALS = {Sum.GRAND_TOTAL: 3, Sum.TOTAL: 2, Sum.DUE: 1}
 
 # The more combinations are tried, the likelier that one adds up by chance.
 _MOST_CHARGES = 3
-_MOST_BLOCKS = 12
+_MOST_RIVALS = 12
 
 
 class Breakdown(NamedTuple):
@@ -49,6 +49,7 @@ class Sums:
         claims = {one.value: one.weight for one in sorted(found, key=lambda one: one.weight)}
         claims = {value: weight for value, weight in claims.items() if weight > 0 and value}
         parts = {part for total in claims for part in self._parts_of(total)}
+        parts |= {one.value for one in found if self._is_rounded_later(one)}
         standing = {value: weight for value, weight in claims.items() if value not in parts}
         best = max(standing, key=standing.__getitem__, default=_ZERO)
 
@@ -119,11 +120,12 @@ class Sums:
             others = [one for one in self._charges(after=items[-1].row) if one not in later]
             for column in range(3):
                 lines = [item.line(column) for item in items]
+                summed = _sum(lines)
                 for charges in _choices(others):
-                    gaps = (_sum(lines) + _sum(charges) - goal for goal in goals)
+                    gaps = (summed + _sum(charges) - goal for goal in goals)
                     if any(abs(gap) <= _CENT * (len(lines) // 2 + 1) for gap in gaps):
                         return lines, [*charges, *later]
-                if later and _sum(lines) + _sum(later) == total:
+                if later and summed + _sum(later) == total:
                     return lines, list(later)
         return [item.line() for item in (runs[0] if runs else ())], list(later)
 
@@ -133,7 +135,7 @@ class Sums:
         last_total = max((figure.row for figure in self.labelled(*_TOTALS)), default=0)
         early = [number for number, block in enumerate(self.blocks) if block[0].row < last_total]
 
-        for start in headed[:1] or early[:_MOST_BLOCKS] or range(len(self.blocks))[:1]:
+        for start in headed[:1] or early[:_MOST_RIVALS] or range(len(self.blocks))[:1]:
             for end in range(start + 1, len(self.blocks) + 1):
                 items = [item for block in self.blocks[start:end] for item in block]
                 yield items
@@ -162,11 +164,12 @@ class Sums:
         if any(taxes):
             taxes = [tax for tax in taxes if tax]
         plain_totals = [f.values[-1] for f in self.labelled(Sum.TOTAL) if any(taxes)]
+        nets = _once([*self.nets(), *plain_totals])[:_MOST_RIVALS]
         for charges in _choices(self._charges()):
-            for net in [*self.nets(), *plain_totals]:
-                for tax in taxes:
-                    if abs(net + (tax or _ZERO) + _sum(charges) - total) <= _CENT:
-                        return Breakdown(net, tax, charges)
+            rest = total - _sum(charges)
+            for net, tax in product(nets, taxes[:_MOST_RIVALS]):
+                if abs(net + (tax or _ZERO) - rest) <= _CENT:
+                    return Breakdown(net, tax, charges)
         return None
 
     def _parts_of(self, total: Decimal) -> set[Decimal]:
@@ -175,6 +178,13 @@ class Sums:
         if (closed := self._closed(total)) and closed.net and closed.tax:
             parts |= {closed.net, closed.tax}
         return parts - {total}
+
+    def _is_rounded_later(self, total: Candidate[Decimal]) -> bool:
+        return any(
+            rounding.row > total.row and total.value + rounding.values[-1] in self.printed
+            for rounding in self.labelled(Sum.ROUNDING)
+            if rounding.values[-1]
+        )
 
     def _charges(self, after: int = -1) -> list[Charge]:
         # A discount is often printed without its sign, which is the opposite of the net's.

@@ -14,6 +14,8 @@ from steps.evidence.figures import Figure
 from steps.evidence.grid import Grid, Spot, overlap, part_of
 from steps.evidence.vocabulary import Column, Sum, meaning, plain
 
+_MOST_COLUMNS = 12
+
 Header = Sequence[tuple[Column, Cell]]
 
 
@@ -64,10 +66,6 @@ def blocks_of(grid: Grid, figures: Sequence[Figure]) -> list[list[Item]]:
         elif roles[row] not in (None, Sum.ASIDE):
             blocks.append([])
     return [block for block in blocks if block]
-
-
-def has_header(grid: Grid) -> bool:
-    return any(_header_at(grid, row, {}) for row in range(len(grid.rows)))
 
 
 def _is_counted(item: Item, role: Sum | None) -> bool:
@@ -151,9 +149,9 @@ def _numbers(grid: Grid, cell: Cell, header: Header) -> Iterator[_Number]:
         column = _column_of(place, header)
         # A number with words after it, other than a unit, is part of the description.
         in_words = len(re.findall(r"[^\W\d_]{2,}", cell.text[amount.end :])) > 1
-        if (amount.start == 0 and column is Column.QUANTITY) or (
-            not in_words and (amount.is_money or column is not Column.DESCRIPTION)
-        ):
+        leads = amount.start == 0 and (column is Column.QUANTITY or not header)
+        trails = not in_words and (amount.is_money or column is not Column.DESCRIPTION)
+        if leads or trails or amount.text == cell.text:
             yield _Number(amount, place, column)
 
 
@@ -174,11 +172,15 @@ def _factors(
 
     def under(column: Column) -> _Factor:
         found = [n for n in numbers if n.column is column and not n.amount.ambiguous]
+        if column is Column.QUANTITY:
+            found = [number for number in found if not number.amount.currencies]
+        elif pairs:
+            found = [number for number in found if number is not last]
         return (found[-1], found[-1].amount.value) if found else None
 
     pairs = [
         ((one, count), (other, price))
-        for left, right in combinations(numbers[: numbers.index(last)], 2)
+        for left, right in combinations(numbers[: numbers.index(last)][-_MOST_COLUMNS:], 2)
         for one, other in ((left, right), (right, left))
         for count, price in product(one.amount.readings, other.amount.readings)
         if _multiplies(count, price, last.amount.value) and not one.amount.currencies
@@ -215,7 +217,9 @@ def _description(
         text = cell.text
         for number in sorted(used, key=lambda number: -number.left):
             if number.top == cell.top and overlap(number, cell) > 0:
-                text = text.removesuffix(number.text).removeprefix(number.text).strip(" x×*@.:")
+                shorter = text.removesuffix(number.text) if number.left > cell.left else text
+                shorter = shorter.removeprefix(number.text) if number.left == cell.left else shorter
+                text = re.sub(r"^ ?[x×*] | [x×*@=] ?$|[ .:]{2,}$", "", shorter).strip()
         return text
 
     wordy = [cell for cell in cells if _is_wordy(grid, cell)]

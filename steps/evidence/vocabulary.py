@@ -201,6 +201,7 @@ CODES = (
             r"ursprung\w*|(?:our|unsere?|notre|sales|work) " + _ORDER + r"\w*|box",
         ),
     ),
+    (Code.TITLE, _any(rf"^receipt {_NUMBER}$")),
     (Code.INVOICE, _any(rf"{_INVOICE}(?: ?{_NUMBER})+$|{_NUMBER} {_OF}{_INVOICE}(?: no)?$")),
     (Code.TITLE, _any(rf"^(?:tax |vat )?{_INVOICE}$")),
     (
@@ -223,7 +224,7 @@ CODES = (
     (Code.PLAIN, _any(r"^(?:no|nr|number|nummer|numero|numer)$")),
 )
 
-CURRENCY = _any(r"currency|wahrung|betrage in|devise|valuta|moneda|moeda|waluta")
+CURRENCY = _any(r"currency|\w*wahrung|betrage in|devise|valuta|moneda|moeda|waluta")
 
 
 class Title(Enum):
@@ -232,6 +233,7 @@ class Title(Enum):
     NO_INVOICE = auto()
     CREDIT_NOTE = auto()
     INVOICE = auto()
+    BOTH = auto()
 
 
 TITLES = (
@@ -291,6 +293,13 @@ PARTIES = (
 )
 
 NAME = _any(r"^(?:name|company|company name|firma|nom|naam|nombre|nazwa)$")
+LINKS_IN_NAMES = _any(r"and|of|the|for|und|fur|am|von|et|de|du|des|la|le|van|en|y|e|di|da|do|i")
+BEFORE_A_NAME = re.compile(
+    r"^(?:for|by|(?:\w+ ){0,3}payable to|(?:pay|remit) to|account (?:name|holder)|kontoinhaber"
+    r"|(?:copyright|©)[ ©\d–-]*):? +",
+    re.IGNORECASE,
+)
+CONTACT = _any(rf"^(?:tel\w*|phone|fax|{_TAX}|kvk|siret|nip|abn|cif|nif|(?:co|company) \w+)")
 BANK = _any(r"\w*bank|banque|banco|banca|sparkasse")
 
 
@@ -329,5 +338,6 @@ COLUMNS = (
 )
 
 OTHER_DOLLARS = _any(
-    r"canada|australia|new zealand|singapore|hong kong|mexico|taiwan|abn|hst|qst|pty|pte"
+    r"canada|australia|new zealand|singapore|hong kong|taiwan|abn|hst|qst|pty|pte",
+    r"mexico|argentina|chile|colombia|iva",
 )

@@ -44,19 +44,21 @@ _CURRENCY = "|".join(
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
 _MINUS = "[-−–]"
+_GAP = " \u00a0\u2009\u202f"
 _AMOUNT = re.compile(
     rf"""
     (?P<open>\()?
     (?P<minus>(?<![\w.,]){_MINUS}|^{_MINUS}[ ])?
-    (?: (?P<before>{_CURRENCY})[ ]?(?P<inner>{_MINUS}[ ]?)? | (?<![\w/])(?<!\w[-,'’])(?<!\d[.:]) )
+    (?: (?P<before>{_CURRENCY})[{_GAP}]?(?P<inner>{_MINUS}[{_GAP}]?)?
+      | (?<![\w/])(?<!\w[-,'’])(?<!\d[.:]) )
     (?P<digits>
-        (?> [1-9]\d{{0,2}}(?:[ '’]\d{{3}})+(?!\d)(?:[.,]\d+)? | \d+(?:[.,]\d+)* )
+        (?> [1-9]\d{{0,2}}(?:[{_GAP}'’]\d{{3}})+(?!\d)(?:[.,]\d+)? | \d+(?:[.,]\d+)* )
       | (?<![\w.])\.\d\d
     )
     (?P<whole>[.,]{_MINUS}{{1,2}}(?!\d))?
-    (?![ ]?%|[-/:]\d)
-    (?: [ ]?(?P<after>{_CURRENCY})(?![ ]?{_MINUS}?\d) | (?!\w) )
-    (?P<trailing>{_MINUS}(?!\w)|[ ]?CR\b)?
+    (?![{_GAP}]?%|[-/:'’]\d)
+    (?: [{_GAP}]?(?P<after>{_CURRENCY})(?![{_GAP}]?{_MINUS}?\d) | (?!\w) )
+    (?P<trailing>{_MINUS}(?!\w)|[{_GAP}]?CR\b)?
     (?(open)\))
     """,
     re.VERBOSE,
@@ -121,7 +123,7 @@ def _readings(digits: str) -> dict[str, Decimal]:
     for mark, other in (".,", ",."):
         whole, _, fraction = digits.partition(mark)
         # Groups of two are Indian: 1,23,456.
-        grouped = rf"\d*|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+        grouped = rf"\d*|[1-9]\d{{0,2}}(?:[{other}{_GAP}'’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
         plain = re.sub(r"\D", "", whole)
         if re.fullmatch(grouped, whole) and re.fullmatch(r"\d{0,8}", fraction) and len(plain) < 16:
             readings[mark] = Decimal(f"{plain or 0}.{fraction}")

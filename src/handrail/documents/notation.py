@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 
 from handrail.documents.amounts import Amount, decimal_mark_of, find_amounts
 from handrail.documents.dates import day_orders_in, find_dates
@@ -34,11 +35,11 @@ class Notation:
 
     def amounts(self, text: str) -> list[Amount]:
         """Every number in the text, other than percentages and the parts of dates and codes."""
-        return list(find_amounts(_without_dates(text), self.decimal_mark))
+        return list(_amounts(text, self.decimal_mark))
 
     def dates(self, text: str) -> list[Printed[date]]:
         """Every whole date in the text."""
-        return find_dates(text, self.day_first)
+        return list(_dates(text, self.day_first))
 
     def parse_amount(self, text: str) -> Decimal:
         """The one amount in the text. None, several or an ambiguous one raise `ValueError`."""
@@ -70,12 +71,30 @@ class Notation:
             day = date(value.year, value.month, value.day)
             return [(found.start, found.end) for found in self.dates(text) if day in found.readings]
 
-        size = abs(Decimal(str(value)))
+        size = Decimal(str(value))
+        negative = -size
         return [
             (found.start, found.end)
             for found in self.amounts(text)
-            if size in map(abs, found.readings)
+            if size in found.readings or negative in found.readings
         ]
+
+
+# One text is searched for many values, so what was found in the last few is kept.
+@lru_cache(maxsize=256)
+def _amounts(text: str, decimal_mark: str | None) -> tuple[Amount, ...]:
+    return tuple(find_amounts(_without_dates(text), decimal_mark))
+
+
+@lru_cache(maxsize=256)
+def _dates(text: str, day_first: bool | None) -> tuple[Printed[date], ...]:
+    return tuple(find_dates(text, day_first))
+
+
+@lru_cache(maxsize=8)
+def _words(text: str) -> tuple[tuple[str, int, int], ...]:
+    runs = re.finditer(r"[^\W_]+", text)
+    return tuple(("".join(words_in(run.group())), *run.span()) for run in runs)
 
 
 def _meant(value: str) -> Decimal | date | None:
@@ -98,9 +117,11 @@ def _spans_of_words(value: str, text: str) -> list[tuple[int, int]]:
     if not wanted:
         return [found.span() for found in re.finditer(re.escape(value), text) if value.strip()]
 
-    words = [("".join(words_in(w.group())), *w.span()) for w in re.finditer(r"[^\W_]+", text)]
+    words = _words(text)
     spans = []
-    for first, (_, start, _) in enumerate(words):
+    for first, (opening, start, _) in enumerate(words):
+        if not wanted.startswith(opening):
+            continue
         seen = ""
         for word, _, end in words[first : first + len(wanted)]:
             seen += word
