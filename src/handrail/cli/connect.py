@@ -1,12 +1,14 @@
 """The engine that a command works with, and the person on whose behalf it does."""
 
 import getpass
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from handrail.cli import output
+from handrail.errors import DecisionError, InputError
 
 if TYPE_CHECKING:
     from handrail.engine.engine import Engine
@@ -34,9 +36,29 @@ def engine(*, model: str | None = None, progress: bool = False) -> Iterator["Eng
 
 
 def person(engine: "Engine", name: str | None) -> "Reviewer | str":
+    """The holder of HANDRAIL_TOKEN, or else a bare name, which proves nothing."""
+    if token := os.environ.get("HANDRAIL_TOKEN", "").strip():
+        return _holder(engine, token, name)
     if name is not None:
         return name
     try:
         return getpass.getuser()
     except (KeyError, OSError):
         return "unknown"
+
+
+def _holder(engine: "Engine", token: str, name: str | None) -> "Reviewer":
+    from handrail.people.accounts import spelled
+    from handrail.people.credentials import Credentials
+
+    account = Credentials(engine.journal.database).holder("token", token)
+    if account is None:
+        raise DecisionError(
+            "HANDRAIL_TOKEN is unknown, revoked or expired. Unset it, or make another with "
+            "`handrail tokens create NAME`."
+        )
+    if name is not None and spelled(name) != account.name:
+        raise InputError(
+            f"--as names {name}, but HANDRAIL_TOKEN belongs to {account.name}. Leave one out."
+        )
+    return account.as_reviewer()

@@ -63,6 +63,8 @@ class TaskRow(Table, table=True):
         Index("tasks_by_status", "status", "opened_at"),
         Index("tasks_by_deadline", "status", "due_at"),
         Index("tasks_by_run", "run_id"),
+        Index("tasks_by_closing", "closed_at"),
+        Index("tasks_by_sort", "status", "workflow", "kind", "groups", "claimed_by"),
     )
 
     id: str = Field(primary_key=True, sa_type=Text)
@@ -106,6 +108,7 @@ class ClaimRow(Table, table=True):
     """The one effect, in all runs, that holds a business key."""
 
     __tablename__ = "claims"
+    __table_args__ = (Index("claims_by_run", "run_id"),)
 
     key: str = Field(primary_key=True, sa_type=Text)
     run_id: str = Field(sa_type=Text)
@@ -128,6 +131,35 @@ class NoticeRow(Table, table=True):
     next_at: float = Field(sa_type=Double)
 
 
+class AccountRow(Table, table=True):
+    """Never deleted, so that a name in the journal stays one person's."""
+
+    __tablename__ = "accounts"
+
+    name: str = Field(primary_key=True, sa_type=Text)
+    role: str = Field(sa_type=Text)
+    groups: str = Field(sa_type=Text)
+    """A JSON array."""
+    password_hash: str | None = Field(sa_type=Text)
+    disabled: bool
+    created_at: float = Field(sa_type=Double)
+
+
+class CredentialRow(Table, table=True):
+    """An API token, a browser's session or a sign-in link. Only its secret's digest is kept."""
+
+    __tablename__ = "credentials"
+    __table_args__ = (Index("credentials_by_account", "account"),)
+
+    digest: str = Field(primary_key=True, sa_type=Text)
+    id: str = Field(sa_type=Text)
+    kind: str = Field(sa_type=Text)
+    account: str = Field(sa_type=Text)
+    label: str = Field(sa_type=Text)
+    created_at: float = Field(sa_type=Double)
+    expires_at: float | None = Field(sa_type=Double)
+
+
 runs = metadata.tables["runs"]
 events = metadata.tables["events"]
 values = metadata.tables["run_values"]
@@ -136,3 +168,5 @@ files = metadata.tables["files"]
 run_files = metadata.tables["run_files"]
 claims = metadata.tables["claims"]
 notices = metadata.tables["notices"]
+accounts = metadata.tables["accounts"]
+credentials = metadata.tables["credentials"]

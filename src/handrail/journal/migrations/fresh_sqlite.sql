@@ -1,9 +1,28 @@
 -- Written by scripts/snapshot_schema.py.
+CREATE TABLE accounts (
+    name TEXT NOT NULL,
+    role TEXT NOT NULL,
+    groups TEXT NOT NULL,
+    password_hash TEXT,
+    disabled BOOLEAN NOT NULL,
+    created_at DOUBLE NOT NULL,
+    PRIMARY KEY (name)
+);
 CREATE TABLE claims (
     "key" TEXT NOT NULL,
     run_id TEXT NOT NULL,
     path TEXT NOT NULL,
     PRIMARY KEY ("key")
+);
+CREATE TABLE credentials (
+    digest TEXT NOT NULL,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    account TEXT NOT NULL,
+    label TEXT NOT NULL,
+    created_at DOUBLE NOT NULL,
+    expires_at DOUBLE,
+    PRIMARY KEY (digest)
 );
 CREATE TABLE events (
     run_id TEXT NOT NULL,
@@ -22,7 +41,7 @@ CREATE TABLE handrail_version (
     version_num VARCHAR(32) NOT NULL,
     CONSTRAINT handrail_version_pkc PRIMARY KEY (version_num)
 );
-INSERT INTO "handrail_version" VALUES('0001');
+INSERT INTO "handrail_version" VALUES('0002');
 CREATE TABLE notices (
     id TEXT NOT NULL,
     channel TEXT NOT NULL,
@@ -92,3 +111,7 @@ CREATE INDEX tasks_by_deadline ON tasks (status, due_at);
 CREATE INDEX tasks_by_run ON tasks (run_id);
 CREATE INDEX run_files_by_digest ON run_files (digest);
 CREATE INDEX notices_due ON notices (channel, next_at, at);
+CREATE INDEX credentials_by_account ON credentials (account);
+CREATE INDEX tasks_by_closing ON tasks (closed_at);
+CREATE INDEX tasks_by_sort ON tasks (status, workflow, kind, groups, claimed_by);
+CREATE INDEX claims_by_run ON claims (run_id);

@@ -1,0 +1,100 @@
+"""Secrets that stand for an account: API tokens, browser sessions and one-time sign-in links.
+
+They are long and random, so a plain digest keeps them safe and can be looked up quickly.
+"""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from handrail.errors import InputError
+from handrail.journal.database import Database
+from handrail.people.accounts import Account, Accounts, account_of
+
+Kind = Literal["token", "session", "link"]
+
+LINK_LIFETIME = timedelta(hours=24)
+
+_LIVE = "(expires_at IS NULL OR expires_at > ?)"
+
+
+@dataclass(frozen=True)
+class Credential:
+    id: str
+    account: str
+    label: str
+    created_at: float
+    expires_at: float | None
+
+
+class Credentials:
+    def __init__(self, database: Database, now: Callable[[], float] = time.time) -> None:
+        self._database = database
+        self._now = now
+
+    def issue(
+        self, kind: Kind, name: str, lifetime: timedelta | None = None, label: str = ""
+    ) -> str:
+        """The secret, which cannot be read again."""
+        account = Accounts(self._database).get(name)
+        if account.disabled:
+            raise InputError(f"{account.name} is disabled. See `handrail accounts enable`.")
+        if not label.isprintable() or len(label) > 200:
+            raise InputError("A label is one line of up to 200 characters.")
+
+        now, short = self._now(), secrets.token_hex(4)
+        secret = f"hr_{short}_{secrets.token_hex(24)}"
+        row = {
+            "digest": _digest(secret),
+            "id": short,
+            "kind": kind,
+            "account": account.name,
+            "label": label,
+            "created_at": now,
+            "expires_at": None if lifetime is None else now + lifetime.total_seconds(),
+        }
+        with self._database.plain(write=True) as sql:
+            sql.execute("DELETE FROM credentials WHERE expires_at <= ?", now)
+            sql.insert("credentials", [row])
+        return secret
+
+    def holder(self, kind: Kind, secret: str) -> Account | None:
+        query = (
+            "SELECT accounts.* FROM credentials JOIN accounts ON accounts.name = account "
+            f"WHERE digest = ? AND kind = ? AND {_LIVE} AND NOT disabled"
+        )
+        with self._database.plain(write=False) as sql:
+            row = sql.one(query, _digest(secret), kind, self._now())
+        return None if row is None else account_of(row)
+
+    def spend(self, kind: Kind, secret: str) -> Account | None:
+        """End a link or a session. Of two who try at once, one gets the account."""
+        if (account := self.holder(kind, secret)) is None:
+            return None
+        with self._database.plain(write=True) as sql:
+            gone = sql.execute("DELETE FROM credentials WHERE digest = ?", _digest(secret))
+            return account if gone.rowcount else None
+
+    def live(self, kind: Kind) -> list[Credential]:
+        query = (
+            "SELECT id, account, label, created_at, expires_at FROM credentials "
+            f"WHERE kind = ? AND {_LIVE} ORDER BY created_at"
+        )
+        with self._database.plain(write=False) as sql:
+            return [Credential(**dict(row)) for row in sql.all(query, kind, self._now())]
+
+    def revoke(self, token: str) -> None:
+        """By its id, or by the whole token, as when one has leaked."""
+        query = "DELETE FROM credentials WHERE kind = 'token' AND (id = ? OR digest = ?)"
+        short = token.strip() if token.isprintable() else ""
+        with self._database.plain(write=True) as sql:
+            if not sql.execute(query, short, _digest(token)).rowcount:
+                raise InputError("There is no such token. See `handrail tokens list`.")
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.strip().encode(errors="replace")).hexdigest()

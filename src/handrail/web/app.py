@@ -1,0 +1,53 @@
+"""Puts the inbox together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from handrail.engine.engine import Engine
+from handrail.web import queue_pages, sign_in
+from handrail.web.context import Inbox, posted
+from handrail.web.faults import answer_faults
+from handrail.web.gate import Gate
+from handrail.web.options import InboxOptions
+from handrail.web.pages import STATIC, templates
+
+_SECONDS_TO_FINISH = 5
+
+
+def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
+    inbox = Inbox(engine, options or InboxOptions.of(engine.settings))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        inbox.carrier.start()
+        yield
+        inbox.carrier.stop(_SECONDS_TO_FINISH)
+
+    # The stock documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="Handrail",
+        version=version("handrail"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    app.state.inbox = inbox
+    app.state.templates = templates()
+    app.add_middleware(Gate, inbox=inbox)
+    answer_faults(app)
+
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for pages in (sign_in, queue_pages):
+        app.include_router(pages.router, dependencies=[Depends(posted)], include_in_schema=False)
+
+    @app.get("/health", summary="Whether the inbox can reach its journal")
+    def health() -> dict[str, str]:
+        with inbox.database.plain(write=False) as sql:
+            sql.one("SELECT 1")
+        return {"status": "ok"}
+
+    return app

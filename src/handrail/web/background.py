@@ -1,0 +1,68 @@
+"""Carrying runs on after a request has been answered.
+
+Nothing here is durable, nor needs to be: a run that can move is `running` in the journal, and the
+chores find it again after a restart.
+"""
+
+import logging
+import queue
+import threading
+import time
+
+from handrail.engine.engine import Engine
+from handrail.errors import HandrailError
+
+log = logging.getLogger("handrail.inbox")
+
+_REST_SECONDS = 60
+
+
+class Carrier:
+    def __init__(self, engine: Engine, workers: int) -> None:
+        self._engine = engine
+        self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._queued: set[str] = set()
+        self._resting: dict[str, float] = {}
+        self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        # Daemons, so that a long step cannot keep the process from stopping.
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self, patience: float) -> None:
+        self._stopping.set()
+        for _ in self._threads:
+            self._queue.put(None)
+        give_up = time.monotonic() + patience
+        for thread in self._threads:
+            thread.join(max(0, give_up - time.monotonic()))
+
+    def carry_on(self, run_id: str) -> None:
+        with self._lock:
+            if run_id not in self._queued:
+                self._queued.add(run_id)
+                self._queue.put(run_id)
+
+    def rest(self, run_id: str) -> None:
+        """Have the chores leave a run alone for a while."""
+        with self._lock:
+            now = time.monotonic()
+            self._resting = {run: until for run, until in self._resting.items() if until > now}
+            self._resting[run_id] = now + _REST_SECONDS
+
+    def has_in_hand(self, run_id: str) -> bool:
+        return run_id in self._queued or self._resting.get(run_id, 0) > time.monotonic()
+
+    def _work(self) -> None:
+        while (run_id := self._queue.get()) and not self._stopping.is_set():
+            with self._lock:
+                self._queued.discard(run_id)
+            try:
+                self._engine.carry_on(self._engine.journal.read(run_id))
+            except Exception as error:
+                self.rest(run_id)
+                unexplained = not isinstance(error, HandrailError)
+                log.error("Run %s cannot go on: %s", run_id, error, exc_info=unexplained)

@@ -1,0 +1,80 @@
+"""Rendering a page, and leaving a message for the next one."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from handrail.web import wording
+
+STATIC = Path(__file__).with_name("static")
+
+
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("handrail.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update({name: getattr(wording, name) for name in wording.__all__})
+    # In the address of each static file, so that a browser may keep it until it changes.
+    content = b"".join(file.read_bytes() for file in sorted(STATIC.iterdir()))
+    environment.globals["release"] = sha256(content).hexdigest()[:10]
+    return environment
+
+
+def render(request: Request, template: str, /, status: int = 200, **context: Any) -> Response:
+    inbox = request.app.state.inbox
+    flash = dict(parse_qsl(request.cookies.get(inbox.cookie("flash"), "")))
+
+    def link_with(**changes: object) -> str:
+        query = dict(request.query_params) | changes
+        return "?" + urlencode({name: value for name, value in query.items() if value})
+
+    page = request.app.state.templates.get_template(template).render(
+        {
+            "account": getattr(request.state, "account", None),
+            "csrf": getattr(request.state, "csrf", ""),
+            "here": request.scope["path"],
+            "now": inbox.now(),
+            "flash": flash,
+            "link_with": link_with,
+        }
+        | context
+    )
+    response = HTMLResponse(page.encode(errors="replace"), status)
+    if flash:
+        response.delete_cookie(inbox.cookie("flash"))
+    return response
+
+
+def go_to(request: Request, address: str, message: str = "", **about: str) -> Response:
+    """A redirect. `about` may name a `run` to link to, and a `task` whose draft is done with."""
+    response = RedirectResponse(address, 303)
+    if message:
+        flash = urlencode({"message": message[:250], **about}, errors="replace")
+        response.headers.append("Set-Cookie", cookie_header(request, "flash", flash, 60))
+    return response
+
+
+def cookie_header(request: Request, purpose: str, value: str, seconds: float | None = None) -> str:
+    inbox = request.app.state.inbox
+    parts = [f"{inbox.cookie(purpose)}={value}", "Path=/", "HttpOnly", "SameSite=Lax"]
+    if seconds is not None:
+        parts.append(f"Max-Age={seconds:.0f}")
+    if inbox.options.address.startswith("https:"):
+        parts.append("Secure")
+    return "; ".join(parts)
+
+
+def local_address(given: str) -> str:
+    """Never another site's, however it is spelt."""
+    plain = given.isprintable() and "\\" not in given
+    return given if plain and given.startswith("/") and not given.startswith("//") else "/"

@@ -1,0 +1,83 @@
+// What every page has: keys, dialogs, local times, and moving through a list.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+function remember(control, property, name, apply = () => {}) {
+  const stored = localStorage.getItem(name);
+  if (stored !== null) apply(JSON.parse(stored));
+  if (!control) return;
+  if (stored !== null) control[property] = JSON.parse(stored);
+  control.addEventListener("change", () => {
+    localStorage.setItem(name, JSON.stringify(control[property]));
+    apply(control[property]);
+  });
+}
+
+const keysOn = document.getElementById("keys-on");
+remember(keysOn, "checked", "keys");
+remember(document.getElementById("theme"), "value", "theme", (theme) => {
+  document.documentElement.dataset.theme = theme;
+});
+
+for (const time of all("time[data-local]")) {
+  time.title = time.textContent;
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  time.textContent = new Date(time.dateTime).toLocaleString(undefined, style);
+}
+
+sessionStorage.removeItem(`draft:${document.querySelector(".flash")?.dataset.settled}`);
+
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  target.closest("[data-closes]")?.closest("dialog").close();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submits]")) target.form.requestSubmit();
+});
+
+function moveInList(by) {
+  const links = all(".row-link");
+  const current = links.findIndex((link) => link.closest("tr").contains(document.activeElement));
+  links[Math.max(0, Math.min(links.length - 1, current + by))]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  if (!keysOn?.checked) return;
+
+  const key = event.key.toLowerCase();
+  const control = all("[data-key]").find((one) => one.dataset.key === key && !one.hidden);
+  if (key === "j" || key === "k") moveInList(key === "j" ? 1 : -1);
+  // A key that is held down must not go on to approve the next task, unseen.
+  else if (event.repeat) return;
+  else if (key === "x") event.target.closest("tr")?.querySelector("[name=task]")?.click();
+  else if (key === "q") location.assign(document.querySelector("[data-queue]")?.href ?? "/");
+  else if (control?.matches("input")) control.focus();
+  else if (control) control.click();
+  else return;
+  event.preventDefault();
+});
+
+const bulk = document.querySelector(".bulk");
+bulk?.closest("form").addEventListener("change", ({ target }) => {
+  const boxes = all("[name=task]");
+  if (target.id === "pick-all") boxes.forEach((box) => (box.checked = target.checked));
+  const picked = boxes.filter((box) => box.checked).length;
+  bulk.hidden = !picked;
+  for (const count of all("[data-picked]")) count.textContent = picked;
+});
+
+// A run that is under way is shown again as soon as it has moved.
+const watched = document.querySelector("[data-watch]");
+async function watch() {
+  const answer = await fetch(watched.dataset.watch).catch(() => null);
+  if (answer?.ok && (await answer.text()) !== watched.dataset.seen) location.reload();
+  else if (!answer || answer.ok) setTimeout(watch, 1000);
+}
+if (watched) setTimeout(watch, 300);
