@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from handrail.cli import connect, output
+from handrail.cli import changes, connect, output
 from handrail.cli.options import As, AsJson, Limit, OfWorkflow, RunId, group
 
-app = group("List, show, resume and cancel runs.")
+app = group("List, show, resume, cancel and fork runs.")
 
 Status = Literal["running", "waiting", "completed", "rejected", "failed", "cancelled"]
 
@@ -88,3 +88,7 @@ def cancel(
     with connect.engine(progress=True) as engine:
         run = engine.cancel(run_id, by=connect.person(engine, name), reason=reason)
     output.report(run, as_json, output.DONE if run.status == "cancelled" else None)
+
+
+app.command()(changes.fork)
+app.command()(changes.check)

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from handrail.engine import tasks, values
 from handrail.engine.calling import in_thread
 from handrail.engine.execution import USER_FAULTS
-from handrail.engine.paths import is_under, item_path
+from handrail.engine.paths import item_path
 from handrail.engine.signals import Failed, Halted, Waiting, gravest
-from handrail.engine.undoing import undo
 from handrail.engine.values import Results
 from handrail.engine.visits import Visit
 from handrail.graph.nodes import EachNode, LoopNode, Node, Scope, WhenNode
@@ -77,7 +76,7 @@ def _each(walk: "Walk", visit: Visit[EachNode], results: Results) -> Json:
         except Halted:
             if path not in run.history.dropped or run.stop.is_set():
                 raise
-            undo(run, walk.workflow, lambda inner_path: is_under(inner_path, path))
+            walk.undo(path)
 
     def work() -> None:
         for path, item in queue:

@@ -11,7 +11,7 @@ from handrail.engine.approvals import brief_for
 from handrail.engine.checking import judge, schema_verdict
 from handrail.engine.execution import Execution
 from handrail.engine.paths import address_of
-from handrail.engine.signals import Failed, Halted
+from handrail.engine.signals import Failed
 from handrail.engine.visits import Visit
 from handrail.errors import DecisionError
 from handrail.graph.codec import MisfitError
@@ -53,11 +53,23 @@ class Examined:
     policies: tuple[Policy, ...]
     brief: Brief
 
+    def require_passed(self, override: str | None) -> None:
+        if (problems := problems_of(self.verdicts)) and not (override or "").strip():
+            raise RefusedValueError(
+                f"The value fails its checks. {tasks.sentences(problems)} "
+                "Correct it, or override the checks with a reason.",
+                problems,
+                can_override=True,
+            )
+
 
 def examine(
     run: Execution, workflow: Workflow[..., Any], task: TaskState, given: object, *, slow: bool
 ) -> Examined:
-    visit = _visit(run, workflow, task)
+    return examine_at(_visit(run, workflow, task), task, given, slow=slow)
+
+
+def examine_at(visit: Visit[Any], task: TaskState, given: object, *, slow: bool) -> Examined:
     try:
         value = _fit(visit, task, given)
         edited = task.opened.value is None or not _is_same(visit, task.opened.value, value)
@@ -66,8 +78,6 @@ def examine(
         return _check(visit, task, value, edited, slow)
     except Failed as failed:
         raise DecisionError(f"The checks could not be run. {failed.failure.message}") from None
-    except Halted:
-        raise DecisionError(f"Run {run.history.id} is ending, so nothing is to decide.") from None
 
 
 def _visit(run: Execution, workflow: Workflow[..., Any], task: TaskState) -> Visit[Any]:
@@ -96,11 +106,9 @@ def _fit(visit: Visit[Node], task: TaskState, given: object) -> Json:
             if not _accepts_none(visit):
                 raise MisfitError([Problem("There is no value yet, so give one")])
             text = "null"
-        if len(text) > limit:
-            raise MisfitError([Problem(f"It is larger than {limit / 2**20:g} MB")])
         if (unknown := codec.differences(text)[0]) and given is not UNCHANGED:
             raise MisfitError([Problem("There is no such field", unknown[0])])
-        return codec.encode(codec.decode(text))
+        return codec.encode(codec.decode(text), limit)
     except (MisfitError, PydanticSerializationError) as error:
         misfit = error if isinstance(error, MisfitError) else MisfitError([Problem(str(error))])
         problems = schema_verdict(misfit).problems

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from handrail.engine import tasks
-from handrail.engine.corrections import UNCHANGED, Examined, RefusedValueError, examine
+from handrail.engine.corrections import UNCHANGED, Examined, examine
 from handrail.engine.deadlines import lapse
 from handrail.engine.execution import Execution
 from handrail.engine.reviewers import Reviewer, actor, conflict_of, require_authority
@@ -14,7 +14,7 @@ from handrail.graph.workflows import Workflow
 from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.journal.ids import new_task_id
-from handrail.journal.records import Action, problems_of
+from handrail.journal.records import Action
 from handrail.journal.states import TaskState
 
 _NEED_REASON = {"reject": "a reason", "send_back": "a hint", "continue": "a reason"}
@@ -46,13 +46,7 @@ def record(
     examined = None
     if _takes_value(task, decision.action):
         examined = examine(run, load(), task, decision.value, slow=True)
-        if (problems := problems_of(examined.verdicts)) and not decision.reason:
-            raise RefusedValueError(
-                f"The value fails its checks. {tasks.sentences(problems)} "
-                "Correct it, or override the checks with a reason.",
-                problems,
-                can_override=True,
-            )
+        examined.require_passed(decision.reason)
     elif decision.value is not UNCHANGED:
         raise DecisionError(f"'{decision.action}' takes no value on task {task.id}.")
 

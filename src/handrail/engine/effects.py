@@ -11,7 +11,7 @@ from handrail.engine import tasks, values
 from handrail.engine.execution import USER_FAULTS
 from handrail.engine.signals import Failed, Halted, Waiting
 from handrail.engine.visits import Visit
-from handrail.errors import InputError, StepError
+from handrail.errors import StepError
 from handrail.graph.function import Function
 from handrail.graph.nodes import EffectNode
 from handrail.journal import events as e
@@ -19,6 +19,7 @@ from handrail.journal import owners
 from handrail.journal.derived import KeyTakenError
 from handrail.journal.fault_points import reach
 from handrail.journal.history import History
+from handrail.journal.journal import ErasedError
 from handrail.journal.records import Brief, Failure, Json, TaskKind
 from handrail.journal.states import StepState
 
@@ -80,6 +81,9 @@ class Performance:
 
     def _recover(self, step: StepState, intent: e.EffectStarted) -> Json | None:
         """For an effect whose outcome is unknown: its result, or None if it is safe to repeat."""
+        if step.raised and step.raised.outcome == "undone":
+            reason = f"{step.path} was done, but {step.raised.message}. Say 'repeat' to do it anew."
+            self._ask("unknown_effect", reason)
         if self._effect.idempotent:
             return None
         how = f"it raised {step.raised.message}" if step.raised else "its process stopped"
@@ -128,14 +132,17 @@ class Performance:
         """Commit the intent, once all that could fail harmlessly has been done."""
         run, visit, effect, step = self._run, self._visit, self._effect, self._step
         arguments = self._arguments()
+        unsettled = step.unsettled if step else None
         key, claim = f"{run.history.id}/{visit.path}", None
         if effect.key:
             key = self._business_key(effect.key)
             claim = hashlib.sha256(f"{effect.function.name}\n{key}".encode()).hexdigest()
+        elif unsettled:
+            key = unsettled.key
         elif step and step.doings:
             key += f"#{step.doings + 1}"  # A person asked for another; the first key is spent.
         self._context = replace(self._context, key=key)
-        self._uncertain_before = bool(step and step.intent and not step.finished)
+        self._uncertain_before = unsettled is not None
 
         intent = e.EffectStarted(
             at=run.now(),
@@ -182,7 +189,7 @@ class Performance:
         at_work = journal.is_owned(taken.run_id)
         try:
             other = journal.read(taken.run_id)
-        except InputError:
+        except ErasedError:
             self._ask_unknown(f"its key was used by {where}, which has been erased")
 
         step = other.steps[taken.path]

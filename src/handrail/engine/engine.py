@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar
 
-from handrail.engine import decisions, starting, tasks, undoing
+from handrail.engine import decisions, forks, starting, tasks, undoing
 from handrail.engine.calling import in_thread
 from handrail.engine.clock import Clock
 from handrail.engine.corrections import UNCHANGED, CodeChangedError, RefusedValueError, examine
@@ -15,6 +15,7 @@ from handrail.engine.deadlines import DEADLINE, lapse
 from handrail.engine.execution import Execution
 from handrail.engine.loading import AnyWorkflow, Catalogue
 from handrail.engine.observer import Observer, Observers
+from handrail.engine.outlook import Outlook, outlook_for
 from handrail.engine.ownership import drive
 from handrail.engine.reviewers import Reviewer, actor, require_authority
 from handrail.engine.services import EngineOptions, Models, Services
@@ -184,6 +185,33 @@ class Engine:
         writer = self._visit(run_id)
         writer.commit(compose)
         return self.carry_on(writer.history)
+
+    def fork(
+        self,
+        run_id: str,
+        *,
+        by: Reviewer | str,
+        step: str | None = None,
+        value: object = UNCHANGED,
+        override: str | None = None,
+        model: str | None = None,
+    ) -> Run[Any]:
+        """A new run that keeps what lay before `step`, and does the rest with today's code.
+
+        `value` stands in for the step's result. With a `model` and no `step`, every model step is
+        done again. No effect is repeated unasked. An unfinished run is cancelled for its fork.
+        """
+        source = self._execution(self._visit(run_id), None)
+        try:
+            fork = forks.Fork(by, step, value, override, model)
+            child = forks.create(source, self._load(source.history), fork)
+        finally:
+            source.close()
+        return self.wake(child.id)
+
+    def outlook(self, run_id: str) -> Outlook:
+        """What today's code would make of an unfinished run. Nothing runs or is written."""
+        return outlook_for(self.services, self.journal.visit(run_id), self._load)
 
     def approve(
         self,

@@ -28,13 +28,13 @@ class Catalogue:
     def add(self, workflow: AnyWorkflow) -> Source:
         """From now on, runs that came from its file and name use this object."""
         if (source := self._sources.get(workflow)) is None:
-            file = Path(workflow.fn.__code__.co_filename).resolve()
+            file, module, name = _home_of(workflow)
             inside = file.is_relative_to(self._project)
             source = self._sources[workflow] = Source(
                 project=str(self._project),
                 file=(file.relative_to(self._project) if inside else file).as_posix(),
-                module=workflow.fn.__module__,
-                name=workflow.name,
+                module=module,
+                name=name,
             )
         self._known[self._project / source.file, source.name] = workflow
         return source
@@ -97,10 +97,23 @@ class Catalogue:
                 raise InputError(f"{file} cannot be imported: {_where(error)}") from None
 
 
+def _home_of(workflow: AnyWorkflow) -> tuple[Path, str, str]:
+    """A file, module and variable that hold it: a factory may make many under one name."""
+    own = sys.modules.get(workflow.fn.__module__)
+    made_inside = "<locals>" in workflow.fn.__qualname__
+    for module in (own, *(list(sys.modules.values()) if made_inside else ())):
+        variables = vars(module) if type(module) is ModuleType else {}
+        names = [name for name, value in list(variables.items()) if value is workflow]
+        if names and variables.get("__file__"):
+            name = workflow.name if workflow.name in names else names[0]
+            return Path(variables["__file__"]).resolve(), variables["__name__"], name
+    return Path(workflow.fn.__code__.co_filename).resolve(), workflow.fn.__module__, workflow.name
+
+
 def _import(file: Path, project: Path, known_as: str | None) -> ModuleType:
     """Under its ordinary name where it has one, so that its classes exist only once."""
     for module in list(sys.modules.values()):
-        if vars(module).get("__file__") == str(file) if isinstance(module, ModuleType) else False:
+        if type(module) is ModuleType and vars(module).get("__file__") == str(file):
             return module
 
     names = [known_as] if known_as and known_as != "__main__" else []

@@ -46,7 +46,9 @@ def call_model(
         return earlier
 
     with budgets.spending(run):
-        run.writer.commit(lambda history: require_going_on(history, path) or ())  # type: ignore[func-returns-value]
+        run.writer.commit()
+        if attempt:
+            require_going_on(run.history, path)
         began = run.now()
         answer, tries = _through_trouble(run, path, request, spec)
         called = e.ModelCalled(

@@ -68,7 +68,7 @@ def _until_released(run: Execution, workflow: Workflow[..., Any] | None) -> None
 
 def _walk(run: Execution, workflow: Workflow[..., Any] | None) -> Outcome:
     assert workflow is not None
-    output = Walk(run, workflow).whole(_inputs(run, workflow))
+    output = Walk(run, workflow).whole(stored_inputs(run, workflow))
     return _end(run, "completed", audits.draw(run, workflow, output), output=output)
 
 
@@ -80,7 +80,7 @@ def _give_up(run: Execution, workflow: Workflow[..., Any] | None) -> Outcome:
     return _end(run, run.history.ending)
 
 
-def _inputs(run: Execution, workflow: Workflow[..., Any]) -> Results:
+def stored_inputs(run: Execution, workflow: Workflow[..., Any]) -> Results:
     stored = run.history.started.inputs
     results: Results = {}
     for name, node in workflow.inputs.items():

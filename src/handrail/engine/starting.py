@@ -54,16 +54,12 @@ def accept(services: Services, workflow: Workflow[..., Any], values: Mapping[str
             value = _validate(node.codec, value)
             if _may_hold_files(value):
                 value = _store_files(services, value, _readers(workflow, node), given)
-            text = _encode(node.codec, value, given)
+            text = _encode(node.codec, value, given, services.options.max_value_bytes)
         except MisfitError as error:
             raise InputError(
-                f"The parameter '{name}' of {workflow.name} must be {type_name(node.codec.type)}: "
-                f"{error}."
+                f"The parameter '{name}' of {workflow.name} cannot be taken as "
+                f"{type_name(node.codec.type)}: {error}."
             ) from None
-        if len(text) > (limit := services.options.max_value_bytes):
-            raise InputError(
-                f"The parameter '{name}' is larger than {limit / 2**20:g} MB. Pass it as a file."
-            )
         given.inputs[name] = text
     return given
 
@@ -101,8 +97,8 @@ def _validate(codec: Codec, value: object) -> Any:
             raise error from None
 
 
-def _encode(codec: Codec, value: Any, given: Given) -> Json:
-    text = codec.encode(value)
+def _encode(codec: Codec, value: Any, given: Given, limit: int) -> Json:
+    text = codec.encode(value, limit)
     for file in given.files:
         given_as, stored_as = to_json(file.original), to_json(documents.reference(file))
         text = text.replace(given_as.decode(), stored_as.decode())

@@ -27,8 +27,8 @@ def has_work(history: History) -> bool:
 def undo(run: Execution, workflow: Workflow[..., Any] | None, where: Callable[[str], bool]) -> None:
     """Stops at the first that needs a person, since an earlier effect may rest on a later one."""
     for step in reversed(list(run.history.steps.values())):
-        if step.intent and step.intent.undoable and not step.finished and where(step.path):
-            _settle_unknown(run, workflow, step.intent)
+        if (intent := step.unsettled) and intent.undoable and where(step.path):
+            _settle_unknown(run, workflow, intent)
     for done in reversed(list(run.history.done)):
         if done.intent.undoable and where(done.intent.path):
             _undo(run, workflow, done)

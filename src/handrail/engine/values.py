@@ -42,19 +42,10 @@ def decode(run: Execution, codec: Codec, text: Json, path: str) -> Any:
 
 def encode(run: Execution, codec: Codec, value: object, path: str) -> Json:
     try:
-        text = run.documents.portable(codec.encode(value))
+        return run.documents.portable(codec.encode(value, run.services.options.max_value_bytes))
     except MisfitError as error:
         message = f"The result of {path} cannot be stored as {type_name(codec.type)}: {error}."
         raise Failed(Failure(message=run.redact(message), path=path)) from None
-
-    if len(text) > (limit := run.services.options.max_value_bytes):
-        message = (
-            f"The result of {path} is {len(text) / 2**20:.1f} MB of JSON, over the limit of "
-            f"{limit / 2**20:g} MB. Keep it elsewhere and return a reference, or raise "
-            "max_value_bytes under [engine] in handrail.toml."
-        )
-        raise Failed(Failure(message=message, path=path))
-    return text
 
 
 def replayed(codec: Codec, text: Json, path: str) -> Json:

@@ -273,6 +273,7 @@ class Run(Generic[T]):
             "tasks": [task.id for task in self.tasks],
             "workflow": self.workflow,
             "key": started.key,
+            "forked_from": started.lineage and started.lineage.run,
             "input": _plain_inputs(history, started.inputs),
             "error": self.error,
             "model": started.model,

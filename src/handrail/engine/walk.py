@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
-from handrail.engine import budgets, control, tasks, values
+from handrail.engine import budgets, control, tasks, undoing, values
 from handrail.engine.approvals import run_approval
 from handrail.engine.calling import in_thread
 from handrail.engine.code_steps import run_code_step
@@ -14,6 +14,7 @@ from handrail.engine.effects import run_effect
 from handrail.engine.execution import Execution
 from handrail.engine.guard import run_model_step
 from handrail.engine.observer import Span
+from handrail.engine.paths import is_under
 from handrail.engine.signals import Failed, Halted, Signal, Waiting, gravest
 from handrail.engine.stranding import Commitments
 from handrail.engine.values import Results
@@ -91,6 +92,9 @@ class Walk:
         if stopped:
             raise gravest(list(stopped.values()))
         return self._node(scope.result, prefix + "result", results, drops)
+
+    def undo(self, item: str) -> None:
+        undoing.undo(self.run, self.workflow, lambda path: is_under(path, item))
 
     def write_what_is_pressing(self) -> None:
         if self.run.writer.pressing:

@@ -53,14 +53,20 @@ class Codec:
         except ValidationError as error:
             raise MisfitError(_problems(error)) from None
 
-    def encode(self, value: object) -> str:
+    def encode(self, value: object, limit: int | None = None) -> str:
         """JSON that decodes to an equal value, so that a replay sees what the first run saw."""
         value = self.validate(value)
         try:
             text = self.adapter.dump_json(value, by_alias=True, round_trip=True, warnings=False)
-        except PydanticSerializationError as error:
+        except (PydanticSerializationError, ValueError) as error:
             raise MisfitError([Problem(f"it is not JSON ({error})")]) from None
 
+        if limit is not None and len(text) > limit:
+            large = (
+                f"it is {len(text) / 2**20:.1f} MB, over the limit of {limit / 2**20:g} MB; "
+                "keep it in a file, or raise max_value_bytes under [engine] in handrail.toml"
+            )
+            raise MisfitError([Problem(large)])
         if self.decode(stored := text.decode()) != value:
             changed = (
                 f"it would come back changed from JSON as {type_name(self.type)}; annotate its "

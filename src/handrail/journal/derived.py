@@ -38,7 +38,7 @@ def claim_keys(sql: Transaction, run_id: str, events: Sequence[e.Event], seize: 
 
 def follow(sql: Transaction, history: History, event: e.Event) -> None:
     if isinstance(event, e.StepEvent):
-        if freed := _frees_key(history, event):
+        if freed := frees_key(history, event):
             sql.execute("DELETE FROM claims WHERE run_id = ? AND path = ?", history.id, freed)
         return
 
@@ -63,7 +63,7 @@ def follow(sql: Transaction, history: History, event: e.Event) -> None:
     sql.insert("notices", notices)
 
 
-def _frees_key(history: History, event: e.StepEvent) -> str | None:
+def frees_key(history: History, event: e.StepEvent) -> str | None:
     """The path of the effect that this event shows to be not done, or undone."""
     if isinstance(event, e.EffectRaised) and event.outcome == "not_done":
         return None if history.steps[event.path].doings else event.path

@@ -25,6 +25,7 @@ from handrail.journal.records import (
     Brief,
     Failure,
     Fate,
+    Lineage,
     Record,
     SentRequest,
     Source,
@@ -76,6 +77,14 @@ class RunStarted(Event):
     model: str | None = None
     by: Actor | None = None
     launcher: str | None = None
+    lineage: Annotated[Lineage, _private_out, _private_in] | None = None
+
+
+class RunForked(Event):
+    """The newest fork in this run's line has taken over its effects."""
+
+    type = "run_forked"
+    into: str
 
 
 class RunContinued(Event):
@@ -178,7 +187,7 @@ class StepFinished(StepEvent):
     seconds: float = 0
     tries: int = 1
     verdicts: Verdicts = ()
-    via: Literal["lookup", "key", "simulation", "fork"] | None = None
+    via: Literal["lookup", "key", "simulation", "fork", "correction"] | None = None
     """Set where the output was not made by running the step."""
 
 
@@ -204,7 +213,7 @@ class EffectStarted(StepEvent):
 
 class EffectRaised(StepEvent):
     type = "effect_raised"
-    outcome: Literal["not_done", "ended", "may_be_running"]
+    outcome: Literal["not_done", "ended", "may_be_running", "undone"]
     """Only `not_done` is certain. After `ended`, a look-up that finds nothing is believed."""
     message: Text
 

@@ -18,7 +18,9 @@ class History:
         self.events: list[e.Event] = [started]
         self.status: Status = "running"
         self.launcher = started.launcher
+        self.fingerprint = started.fingerprint
         self.ended: e.RunEnded | None = None
+        self.forked_into: str | None = None
 
         self.steps: dict[str, StepState] = {}
         self.done: list[Done] = []
@@ -27,10 +29,10 @@ class History:
         self.tasks: dict[str, TaskState] = {}
         self.asked: dict[str, TaskState] = {}
         """By path: the latest task whose outcome no step has taken up yet."""
-        self.ever_asked: set[str] = set()
+        self.ever_asked = set(started.lineage.asked if started.lineage else ())
         self.news = 0
         """Counts what may let a waiting run move."""
-        self.correctors: set[str] = set()
+        self.correctors = set(started.lineage.involved if started.lineage else ())
         self.grants: Counter[str] = Counter()
         self.spent_at_grant: dict[str, Spent] = {}
         self.released: set[str] = set()
@@ -66,6 +68,9 @@ class History:
             case e.RunContinued():
                 self.status, self.ended = "running", None
                 self.launcher = event.launcher or self.launcher
+                self.fingerprint = event.fingerprint or self.fingerprint
+            case e.RunForked():
+                self.forked_into = event.into
             case e.RunPaused():
                 self.status = "waiting"
                 self.spent.seconds += event.seconds

@@ -26,6 +26,13 @@ class BusyError(HandrailError):
     """A live process owns the run."""
 
 
+class ErasedError(InputError):
+    def __init__(self, run_id: str, status: str) -> None:
+        super().__init__(f"Run {run_id} ({status}) has been erased: only its chain is left.")
+        self.run_id = run_id
+        self.status = status
+
+
 class Journal:
     def __init__(self, url: str, *, lease_seconds: float = 30, patience: float = 30) -> None:
         self.database = Database(url, patience)
@@ -139,9 +146,7 @@ class Journal:
     def _writer(self, sql: Transaction, row: Row) -> Writer:
         run_id = row["id"]
         if row["salt"] is None:
-            raise InputError(
-                f"Run {run_id} ({row['status']}) has been erased: only its chain is left."
-            )
+            raise ErasedError(run_id, row["status"])
         chain = Chain(run_id, row["salt"])
         events = read_events(sql, chain)
         if chain.head != row["head"] or not events or not isinstance(events[0], e.RunStarted):

@@ -42,6 +42,18 @@ class StoredFile(Record):
     original: str
 
 
+class Lineage(Record):
+    """What a fork takes from the run that it came from, apart from steps."""
+
+    run: str
+    step: str | None
+    override: str | None
+    asked: tuple[str, ...]
+    """Where a person was asked, and so must be again."""
+    involved: tuple[str, ...]
+    """Who started or corrected it."""
+
+
 class Failure(Record):
     """`cause` tells whose fault it was. `unsimulated` is an evaluation's stop at an effect."""
 

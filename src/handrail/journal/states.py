@@ -27,6 +27,12 @@ class StepState:
     doings: int = 0
     """How often the effect is known to have been done. More than once takes a decision."""
 
+    @property
+    def unsettled(self) -> e.EffectStarted | None:
+        """The intent, if nobody knows what came of it."""
+        undone = self.raised and self.raised.outcome == "undone"
+        return None if self.finished or undone else self.intent
+
 
 @dataclass(slots=True)
 class Done:

@@ -1,0 +1,211 @@
+"""The real command, in a project of its own."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+FLOWS = """
+import os
+from decimal import Decimal
+from pathlib import Path
+from pydantic import BaseModel
+from handrail import InputError, approve, check, step, workflow
+
+class Bill(BaseModel):
+    number: str
+    total: Decimal
+
+@step
+def draft(total: Decimal) -> Bill:
+    print("noise")
+    os.system("echo more noise")
+    return Bill(number="[bold]1\\x1b[2J", total=total)
+
+@check
+def positive(bill: Bill) -> str | None:
+    return None if bill.total > 0 else "The total is not positive."
+
+@step
+def read(file: Path) -> str:
+    if not (text := file.read_text()):
+        raise InputError(f"{file} is empty.")
+    return str(1 // int(text))
+
+@workflow
+def pay(total: Decimal) -> Bill:
+    return approve(draft(total), editable=True, checks=[positive()], title=lambda b: b.number)
+
+@workflow
+def invert(file: Path) -> str:
+    return read(file)
+"""
+
+
+@pytest.fixture
+def handrail(handrail):
+    handrail.write("flows/books.py", FLOWS)
+    for name, text in {"one.txt": "1", "zero.txt": "0", "empty.txt": ""}.items():
+        handrail.write(name, text)
+    return handrail
+
+
+def open_task(handrail):
+    return handrail("run", "pay", "total=5", "--json").json["tasks"][0]
+
+
+def test_a_run_waits_is_approved_and_is_listed(handrail, tmp_path):
+    waiting = handrail("run", "pay", "--input", '{"total": 12345678901234567.89}', "--json")
+    assert (waiting.code, waiting.json["status"], waiting.json["output"]) == (3, "waiting", None)
+    assert "noise" in waiting.err
+    (task,) = handrail("tasks", "list", "--json").json
+    assert [task["id"]] == waiting.json["tasks"]
+
+    done = handrail("tasks", "approve", task["id"], "--as", "clerk", "--json", cwd=tmp_path)
+    assert (done.code, done.json["output"]["total"]) == (0, "12345678901234567.89")
+
+    again = handrail("tasks", "reject", task["id"], "--reason", "No")
+    assert (again.code, "already approved by clerk" in again.err) == (1, True)
+    shown = handrail("runs", "show", done.json["id"], "--json").json
+    assert [step["fate"] for step in shown["steps"]] == ["passed", "escalated"]
+    assert [run["status"] for run in handrail("runs", "list", "--json").json] == ["completed"]
+
+
+def test_text_from_a_value_cannot_drive_the_terminal(handrail):
+    task = open_task(handrail)
+
+    for command in (["tasks", "list"], ["tasks", "show", task], ["run", "pay", "5"]):
+        shown = handrail(*command).out
+        assert "[bold]1\\x1b[2J" in shown
+        assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    ("options", "typed"),
+    [
+        (["--value", '{"number": "007", "total": "7.50"}'], ""),
+        (["--value", "-"], '{"number": "007", "total": "7.50"}'),
+        (["--set", "total=7.50", "--set", "number=007"], ""),
+        (["--fields"], "007\n7.50\n"),
+    ],
+)
+def test_a_correction_can_be_made_in_several_ways(handrail, options, typed):
+    done = handrail("tasks", "approve", open_task(handrail), *options, "--json", typed=typed)
+
+    assert done.json["output"] == {"number": "007", "total": "7.50"}
+
+
+def test_work_in_the_editor_survives_a_refusal(handrail):
+    def editor(old, new):
+        script = f"import sys, pathlib; f = pathlib.Path(sys.argv[1]); f.write_text(f.read_text().replace('{old}', '{new}'))"  # noqa: E501
+        return {"VISUAL": f'{sys.executable} -c "{script}"'}
+
+    task = open_task(handrail)
+    refused = handrail("tasks", "approve", task, "--edit", **editor("5", "-9"))
+    assert (refused.code, "not positive" in refused.err) == (1, True)
+
+    done = handrail("tasks", "approve", task, "--edit", "--json", **editor("-9", "9"))
+    assert done.json["output"]["total"] == "9"
+
+
+def test_rejecting_cancelling_checking_and_forking(handrail):
+    assert handrail("tasks", "reject", open_task(handrail), "--reason", "No").code == 1
+    run = handrail("run", "pay", "5", "--json").json["id"]
+    assert handrail("runs", "check", "--json").json == []
+
+    fork = handrail("runs", "fork", run, "--from", "draft", "--json")
+    assert (fork.code, fork.json["forked_from"]) == (3, run)
+
+    handrail.write("flows/books.py", FLOWS.replace("editable=True", "name='sign', editable=True"))
+    checked = handrail("runs", "check", "--json")
+    assert (checked.code, [r["verdict"] for r in checked.json]) == (1, ["stranded"])
+
+    (handrail.project / "flows/books.py").unlink()
+    cancelled = handrail("runs", "cancel", fork.json["id"], "--json")
+    assert (cancelled.code, cancelled.json["status"]) == (0, "cancelled")
+
+
+def test_a_batch_goes_on_past_a_bad_item_and_is_not_done_twice(handrail):
+    command = ("run", "invert", "missing.txt", "one.txt", "zero.txt", "--key", "june", "--json")
+    first, second = handrail(*command), handrail(*command)
+
+    assert [run["status"] for run in first.json] == ["refused", "completed", "failed"]
+    assert (first.code, first.json) == (1, second.json)
+
+
+def test_a_batch_file_may_be_saved_as_windows_does(handrail):
+    lines = '{"file": "one.txt"}\r\n\r\n{"file": "one.txt"}\r\n'
+    (handrail.project / "batch.jsonl").write_bytes(lines.encode("utf-16"))
+
+    assert handrail("run", "invert", "--batch", "batch.jsonl").out == "2 completed.\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "why"),
+    [
+        (["run", "pai"], 2, "Did you mean pay?"),
+        (["run", "nowhere.py:pay"], 2, "There is no file"),
+        (["run", "pay", "--input", "{"], 2, "--input is not valid JSON"),
+        (["run", "pay", "--input", "[1]"], 2, "must be a JSON object"),
+        (["run", "pay", "lots"], 2, "cannot be taken as Decimal"),
+        (["run", "pay", "5", "--model", "gpt"], 2, "The model 'gpt' is unknown"),
+        (["run", "pay", "5", "--key", ""], 2, "cannot be a key"),
+        (["run", "invert", "missing.txt"], 2, "There is no file missing.txt"),
+        (["run", "invert", "empty.txt"], 2, "project/empty.txt is empty"),
+        (["run", "invert", "zero.txt"], 1, "read failed: ZeroDivisionError"),
+        (["runs", "show", "x"], 2, "There is no run 'x'"),
+        (["tasks", "approve", "x"], 2, "There is no task 'x'"),
+    ],
+)
+def test_bad_input_gets_one_sentence_and_its_exit_code(handrail, command, code, why):
+    refused = handrail(*command, "--json")
+
+    assert (refused.code, refused.err.count("\n")) == (code, 1)
+    assert why in refused.err
+    assert why in refused.json["error"]
+
+
+def test_a_fault_in_a_flow_file_is_reported_at_its_line(handrail):
+    handrail.write("broken.py", "import handrail\nimport no_such_module\n")
+
+    refused = handrail("graph", "broken.py:flow")
+
+    assert (refused.code, "broken.py:2: ModuleNotFoundError" in refused.err) == (2, True)
+
+
+def test_a_workflow_from_a_factory_is_found_again(handrail):
+    handrail.write(
+        "making.py", "from handrail import *\nmake = lambda n: workflow(lambda: approve(n))"
+    )
+    handrail.write("made.py", "from making import make\none, two = make(1), make(2)")
+
+    (task,) = handrail("run", "made.py:one", "--json").json["tasks"]
+
+    assert handrail("tasks", "approve", task, "--json").json["output"] == 1
+
+
+def test_init_makes_a_project_and_overwrites_nothing(handrail):
+    assert handrail("init", "new").code == 0
+    drawn = handrail("graph", "pay_invoice", "--mermaid", cwd=handrail.project / "new")
+
+    assert drawn.out.startswith("flowchart TD")
+    assert handrail("init", ".").code == 2
+    assert (handrail.project / "flows/books.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "also"), [(["--help"], ["pydantic", "rich"]), (["run", "invert", "one.txt"], [])]
+)
+def test_quick_commands_import_nothing_heavy(handrail, arguments, also):
+    script = (
+        "import atexit, json, sys\n"
+        "atexit.register(lambda: print(json.dumps(list(sys.modules)), file=sys.stderr))\n"
+        "from handrail.cli import main; main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], cwd=handrail.project, capture_output=True
+    )
+
+    heavy = {"sqlalchemy", "alembic", "prefect", "anthropic", "numpy", "fastapi", *also}
+    assert (done.returncode, heavy & set(json.loads(done.stderr))) == (0, set())

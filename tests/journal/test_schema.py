@@ -1,0 +1,74 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from handrail import HandrailError, InputError, step, workflow
+from handrail.journal import schema, tables
+from handrail.journal.database import Database
+from scripts.snapshot_schema import snapshot
+
+
+def test_a_new_journal_has_exactly_the_declared_tables(engine):
+    with engine.journal.database.read() as connection:
+        found = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
+        assert compare_metadata(found, tables.metadata) == []
+
+
+def test_the_snapshot_is_what_all_migrations_make():
+    assert schema.SNAPSHOT.read_text() == snapshot(), "Run scripts/snapshot_schema.py."
+
+
+def test_many_may_open_a_new_journal_at_once(database_url):
+    def version(_):
+        database = Database(database_url)
+        with database.plain(write=False) as sql:
+            found = schema.stored_version(sql, database.is_sqlite)
+        database.close()
+        return found
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(version, range(6))) == {schema.known_versions()[-1]}
+
+
+def test_commits_are_fully_synchronous(tmp_path):
+    database = Database(f"sqlite:///{tmp_path}/journal.db")
+
+    assert database.outside_transaction("PRAGMA synchronous")[0] == 2
+    assert database.outside_transaction("PRAGMA journal_mode")[0] == "wal"
+
+
+def test_a_file_that_is_no_journal_is_named_and_left_alone(tmp_path):
+    (file := tmp_path / "journal.db").write_text("Dear diary, " * 100)
+
+    with pytest.raises(HandrailError, match=r"journal\.db cannot be used: file is not a database"):
+        Database(f"sqlite:///{file}")
+    assert file.read_text() == "Dear diary, " * 100
+
+
+@pytest.mark.parametrize("url", ["mysql://x", "journal.db", "sqlite:///:memory:"])
+def test_an_address_that_cannot_hold_a_journal_is_refused(url):
+    with pytest.raises(InputError, match="not a journal's address"):
+        Database(url)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE run_values SET data = '1000' WHERE data = '5'",
+        "UPDATE events SET data = replace(data, 'five', 'nine')",
+        "DELETE FROM events WHERE type = 'run_ended'",
+    ],
+)
+def test_nothing_is_carried_on_from_a_damaged_chain(engine, damage):
+    @step
+    def five() -> int:
+        return 5
+
+    run = engine.run(workflow(lambda: five()))
+    with engine.journal.database.plain(write=True) as sql:
+        sql.execute(damage)
+
+    with pytest.raises(HandrailError, match="is damaged"):
+        engine.resume(run.id)
