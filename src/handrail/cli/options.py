@@ -43,3 +43,7 @@ Limit = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="At most this many. [default: 50; all with --json]"),
 ]
+Value = Annotated[str | None, typer.Option(metavar="JSON", help="The whole value; or @FILE, or -.")]
+Override = Annotated[
+    str | None, typer.Option(metavar="REASON", help="Accept the value although checks fail.")
+]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from handrail.cli import connect, output
-from handrail.cli.options import As, AsJson, Limit, OfWorkflow, TaskId, group
+from handrail.cli.options import As, AsJson, Limit, OfWorkflow, Override, TaskId, Value, group
 from handrail.cli.parsing import read_json
 from handrail.errors import InputError
 
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 app = group("List, show and decide the tasks that wait for a person.")
 
-Value = Annotated[str | None, typer.Option(metavar="JSON", help="The whole value; or @FILE, or -.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; it is recorded.")]
 
 
@@ -91,9 +90,7 @@ def approve(
     ] = None,
     edit: Annotated[bool, typer.Option("--edit", help="Correct the value in $EDITOR.")] = False,
     fields: Annotated[bool, typer.Option("--fields", help="Correct it field by field.")] = False,
-    override: Annotated[
-        str | None, typer.Option(metavar="REASON", help="Approve although checks fail.")
-    ] = None,
+    override: Override = None,
     name: As = None,
     as_json: AsJson = False,
 ) -> None:
