@@ -1,0 +1,95 @@
+"""Registers a project's workflows and sweeps as deployments."""
+
+from typing import Any
+
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.actions import (
+    DeploymentScheduleCreate,
+    DeploymentUpdate,
+    WorkPoolCreate,
+)
+from prefect.client.schemas.schedules import IntervalSchedule
+from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
+from prefect.utilities.callables import parameter_schema
+
+from handrail.engine.loading import AnyWorkflow
+from handrail.errors import InputError
+from handrail.orchestration.flows import declared_in, flow_of
+from handrail.orchestration.launchers import SWEEP_TAG, TAG
+from handrail.orchestration.sweeps import Sweep
+from handrail.settings import Settings
+
+ENTRY_POINTS = "handrail.orchestration.deployed"
+
+
+def deploy(client: SyncPrefectClient, settings: Settings, pool: str) -> list[str]:
+    """Gives their names. A deployment is named after its pool."""
+    declared = declared_in(settings)
+    if not declared:
+        raise InputError(
+            f"There is no workflow in {settings.project / 'flows'}. Go to your project, "
+            "or make one with `handrail init DIR`."
+        )
+    # Naming the command saves two processes for each launch. The code is where the worker is.
+    in_place = {"command": "python -m prefect.engine", "working_dir": "."}
+    variables = in_place if _pool_type(client, pool) == "process" else {}
+    return [_register(client, one, pool, variables) for one in declared.values()]
+
+
+def _pool_type(client: SyncPrefectClient, pool: str) -> str:
+    try:
+        return client.read_work_pool(pool).type
+    except ObjectNotFound:
+        from prefect.workers.process import ProcessWorker
+
+        template = ProcessWorker.get_default_base_job_template()
+    try:
+        wanted = WorkPoolCreate(name=pool, type="process", base_job_template=template)
+    except ValueError:
+        raise InputError(f"'{pool}' cannot name a work pool. Use letters, digits and -.") from None
+    try:
+        return client.create_work_pool(wanted).type
+    except ObjectAlreadyExists:
+        return client.read_work_pool(pool).type
+
+
+def _register(
+    client: SyncPrefectClient, declared: AnyWorkflow | Sweep, pool: str, variables: dict[str, str]
+) -> str:
+    flow, name = flow_of(declared), f"{declared.name}/{pool}"
+    workflow = declared.workflow if isinstance(declared, Sweep) else declared
+    tags = [TAG, SWEEP_TAG] if isinstance(declared, Sweep) else [TAG]
+    schema = parameter_schema(flow.fn)
+    from_code: dict[str, Any] = {
+        "entrypoint": f"{ENTRY_POINTS}.{declared.name}",
+        "description": flow.description,
+        "version": workflow.fingerprint,
+        "work_pool_name": pool,
+    }
+
+    try:
+        existing = client.read_deployment_by_name(name)
+    except ObjectNotFound:
+        every = declared.every if isinstance(declared, Sweep) else None
+        schedules = [IntervalSchedule(interval=every)] if every else []
+        client.create_deployment(
+            client.create_flow_from_name(declared.name),
+            pool,
+            tags=tags,
+            job_variables=variables,
+            schedules=[DeploymentScheduleCreate(schedule=one) for one in schedules],
+            parameter_openapi_schema=schema.model_dump_for_openapi(),
+            **from_code,
+        )
+        return name
+
+    # Creating it anew would delete the schedules, and all else that was set in the UI.
+    update = DeploymentUpdate(
+        tags=sorted({*existing.tags, *tags}),
+        job_variables=variables | (existing.job_variables or {}),
+        parameters={n: v for n, v in existing.parameters.items() if n in schema.properties},
+        parameter_openapi_schema=schema.model_dump_for_openapi(),
+        **from_code,
+    )
+    client.update_deployment(existing.id, update)
+    return name

@@ -1,0 +1,48 @@
+"""Running a workflow inside a Prefect flow of the user's own."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from prefect import get_client
+from prefect.context import FlowRunContext
+from pydantic_core import to_json
+
+from handrail.engine.engine import Engine
+from handrail.engine.views import Run
+from handrail.errors import InputError
+from handrail.graph.workflows import Workflow
+from handrail.orchestration import summaries
+from handrail.orchestration.flows import only_for_show
+from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.task_runs import TaskRuns
+
+T = TypeVar("T")
+
+
+def run_in_flow(
+    workflow: Workflow[..., T], inputs: Mapping[str, Any], *, key: str | None = None
+) -> Run[T]:
+    """Run a workflow until it ends or waits, with its steps as task runs of the calling flow.
+
+    The default `key` is made of the flow run and the inputs, so a retry of the flow carries the
+    same run on. A run that waits is carried on by whoever decides its task.
+    """
+    context = FlowRunContext.get()
+    if context is None or context.flow_run is None:
+        raise InputError("run_in_flow needs a Prefect flow around it. Elsewhere, use handrail.run.")
+    flow_run_id = context.flow_run.id
+    if key is None:
+        digest = hashlib.sha256(to_json(sorted(inputs.items()), serialize_unknown=True))
+        key = f"prefect:{flow_run_id}:{digest.hexdigest()[:16]}"
+
+    with Engine(observers=[TaskRuns()]) as engine:
+        known = engine.journal.find(workflow.name, key)
+        run = engine.submit(workflow, inputs, key=key)
+        if known and run.status == "failed":
+            run = engine.resume(run.id)
+        inbox = PrefectOptions.of(engine.settings).inbox_url
+
+    with only_for_show("The summary"), get_client(sync_client=True) as client:
+        summaries.publish_run(client, flow_run_id, run, inbox)
+    return run

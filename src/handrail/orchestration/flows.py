@@ -1,0 +1,172 @@
+"""The Prefect flow of a workflow, and that of a sweep."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from prefect import Flow, get_client, get_run_logger
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import FlowRunContext
+from prefect.states import Completed, Crashed, Failed, State
+from pydantic import TypeAdapter, ValidationError
+
+from handrail.engine.engine import Engine
+from handrail.engine.loading import AnyWorkflow, Catalogue
+from handrail.engine.views import Run
+from handrail.errors import DefinitionError, HandrailError, InputError
+from handrail.orchestration import asking, states, summaries, task_runs
+from handrail.orchestration.launchers import ADOPTS_TAG, launcher_of, runs_of
+from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.sweeping import Sweeping
+from handrail.orchestration.sweeps import Sweep, imported_sweeps
+from handrail.settings import Settings
+
+AnyFlow = Flow[..., Any]
+Body = Callable[[SyncPrefectClient, FlowRun, Mapping[str, Any]], State[Any]]
+
+
+def declared_in(settings: Settings) -> dict[str, AnyWorkflow | Sweep]:
+    workflows = Catalogue(settings.project).all()
+    sweeps = imported_sweeps(settings.project / "flows")
+    if both := sorted(workflows.keys() & sweeps.keys()):
+        raise DefinitionError(f"A workflow and a sweep are both called {both[0]}. Rename one.")
+    swept = {sweep.workflow.name: sweep.workflow for sweep in sweeps.values()}
+    return {**swept, **{workflow.name: workflow for workflow in workflows.values()}, **sweeps}
+
+
+def flow_of(declared: AnyWorkflow | Sweep) -> AnyFlow:
+    if isinstance(declared, Sweep):
+        return _flow(declared.name, declared.find, partial(_sweep, declared))
+    return _flow(declared.name, declared.fn, partial(_run, declared))
+
+
+@contextmanager
+def only_for_show(what: str) -> Iterator[None]:
+    """Work that is done must not be reported as failed because the server was away."""
+    try:
+        yield
+    except Exception as error:
+        get_run_logger().warning("%s could not be shown: %r", what, error)
+
+
+def _flow(name: str, model: Callable[..., Any], body: Body) -> AnyFlow:
+    def launch(*args: Any, **kwargs: Any) -> State[Any]:
+        context = FlowRunContext.get()
+        assert context is not None and context.flow_run is not None
+        given = signature.bind_partial(*args, **kwargs).arguments
+        try:
+            with get_client(sync_client=True) as client:
+                return body(client, context.flow_run, given)
+        except (InputError, DefinitionError) as error:
+            get_run_logger().error("%s", error)
+            return Failed(message=str(error))
+        except Exception as error:
+            # The fault is not the run's, so the reconciler should launch it again.
+            get_run_logger().error("%s", error, exc_info=not isinstance(error, HandrailError))
+            return Crashed(message=f"{type(error).__name__}: {error}")
+
+    # Prefect builds the parameter form from these.
+    signature = inspect.signature(model, eval_str=True).replace(return_annotation=Any)
+    launch.__signature__ = signature  # type: ignore[attr-defined]
+    launch.__annotations__ = {
+        p.name: p.annotation for p in signature.parameters.values() if p.annotation is not p.empty
+    }
+    launch.__name__ = launch.__qualname__ = name
+    launch.__doc__ = model.__doc__
+    # A run that resumes has its inputs in the journal, whatever the parameters have since become.
+    return Flow(
+        launch,
+        name=name,
+        validate_parameters=False,
+        persist_result=False,
+        retries=0,
+        log_prints=True,
+    )
+
+
+def _run(
+    workflow: AnyWorkflow, client: SyncPrefectClient, flow_run: FlowRun, given: Mapping[str, Any]
+) -> State[Any]:
+    launcher = launcher_of(flow_run.id)
+    earlier = task_runs.shown_before(client, flow_run.id) if flow_run.run_count > 1 else None
+    with Engine(observers=[task_runs.TaskRuns(earlier)]) as engine:
+        inbox = PrefectOptions.of(engine.settings).inbox_url
+        refusal = None
+        if (run_id := _run_of(engine, flow_run)) is None:
+            run = engine.submit(workflow, given, key=launcher, launcher=launcher)
+        else:
+            refusal = asking.take_answers(engine, client, flow_run.id)
+            run = engine.get_run(run_id)
+            retried = states.was_retried(client.read_flow_run_states(flow_run.id))
+            if run.status == "waiting" or (run.status == "failed" and retried):
+                run = engine.resume(run_id, launcher=launcher)
+        run = _until_at_rest(engine, run, launcher)
+
+    with only_for_show("The summary"):
+        summaries.publish_run(client, flow_run.id, run, inbox)
+    if run.status == "waiting":
+        asking.suspend(run, refusal, inbox)
+        return Crashed(message="Prefect did not suspend the flow run.")
+    return states.final_state(run)
+
+
+def _run_of(engine: Engine, flow_run: FlowRun) -> str | None:
+    if rows := runs_of(engine.journal.database, flow_run.id):
+        return rows[0].id
+    adopted = (tag.removeprefix(ADOPTS_TAG) for tag in flow_run.tags if tag.startswith(ADOPTS_TAG))
+    return next(adopted, None)
+
+
+def _until_at_rest(engine: Engine, run: Run[Any], launcher: str) -> Run[Any]:
+    """Another process may hold the run, or be dead with time left on its lease."""
+    while run.status == "running":
+        run = engine.wake(run.id, launcher=launcher)
+        if run.status == "running":
+            time.sleep(1)
+    return run
+
+
+def _sweep(
+    sweep: Sweep, client: SyncPrefectClient, flow_run: FlowRun, given: Mapping[str, Any]
+) -> State[Any]:
+    past = client.read_flow_run_states(flow_run.id)
+    with Engine() as engine:
+        sweeping, fault = Sweeping(engine, sweep, flow_run.id), None
+        if states.was_retried(past):
+            sweeping.retry_failed()
+        try:
+            if not states.was_woken(past):
+                sweeping.take(sweep.find(**_typed(sweep, given)))
+        except Exception as error:
+            fault = error
+        sweeping.finish()
+
+        rows, passed = runs_of(engine.journal.database, flow_run.id), sweeping.passed
+        with only_for_show("The summary"):
+            text = summaries.of_sweep(
+                engine, rows, passed, PrefectOptions.of(engine.settings).inbox_url
+            )
+            summaries.publish(client, flow_run.id, f"sweep-{flow_run.id}", text)
+
+    if fault:
+        raise fault
+    message = f"{summaries.tally(rows, passed)}."
+    get_run_logger().info("%s", message)
+    failed = passed.refused or any(row.status == "failed" for row in rows)
+    return Failed(message=message) if failed else Completed(message=message)
+
+
+def _typed(sweep: Sweep, given: Mapping[str, Any]) -> dict[str, Any]:
+    typed = dict(given)
+    for name, hint in inspect.get_annotations(sweep.find, eval_str=True).items():
+        if name in given:
+            try:
+                typed[name] = TypeAdapter(hint).validate_python(given[name])
+            except ValidationError as error:
+                why = error.errors()[0]["msg"]
+                raise InputError(f"The parameter '{name}' of {sweep.name}: {why}.") from None
+    return typed

@@ -1,0 +1,51 @@
+"""Which runs of the journal belong to which flow run."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from sqlmodel import select
+
+from handrail.journal import listing, tables
+from handrail.journal.database import Database
+from handrail.journal.journal import is_owned
+from handrail.journal.tables import RunRow
+
+_PREFIX = "prefect:"
+
+TAG = "handrail"
+SWEEP_TAG = "handrail-sweep"
+ADOPTS_TAG = "handrail-run:"
+"""Followed by a run's id, on a flow run that stands in for one that was deleted."""
+
+
+def launcher_of(flow_run_id: UUID) -> str:
+    return f"{_PREFIX}{flow_run_id}"
+
+
+def flow_run_of(launcher: str | None) -> UUID | None:
+    if launcher is None or not launcher.startswith(_PREFIX):
+        return None
+    try:
+        return UUID(launcher.removeprefix(_PREFIX))
+    except ValueError:
+        return None
+
+
+def runs_of(database: Database, flow_run_id: UUID, status: str | None = None) -> Sequence[RunRow]:
+    """Oldest first."""
+    return listing.list_runs(database, launcher=launcher_of(flow_run_id), status=status)[::-1]
+
+
+def by_flow_run(database: Database, *statuses: str) -> dict[UUID, list[RunRow]]:
+    column = tables.runs.c
+    query = select(RunRow).where(column.status.in_(statuses), column.launcher.startswith(_PREFIX))
+    found: dict[UUID, list[RunRow]] = {}
+    for row in listing.fetch(database, query):
+        if flow_run_id := flow_run_of(row.launcher):
+            found.setdefault(flow_run_id, []).append(row)
+    return found
+
+
+def can_move(row: RunRow) -> bool:
+    """It was decided, or its owner is gone."""
+    return row.status == "running" and not is_owned(row)

@@ -1,0 +1,256 @@
+"""Brings Prefect in line with the journal.
+
+It keeps no state of its own: each pass compares the two afresh, so it can be stopped at any
+point. Should it ever launch a flow run twice, the run's lease still lets only one process work.
+"""
+
+import logging
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from typing import Any
+from uuid import UUID
+
+from filelock import FileLock, Timeout
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
+from prefect.client.schemas.objects import FlowRun
+from prefect.exceptions import ObjectNotFound, PrefectHTTPStatusError
+from prefect.states import Cancelled, Failed, Scheduled, State
+
+from handrail.engine import tasks
+from handrail.engine.engine import Engine
+from handrail.errors import DecisionError, HandrailError
+from handrail.journal import events as e
+from handrail.journal import owners
+from handrail.journal.database import Database
+from handrail.journal.history import History
+from handrail.journal.records import Failure
+from handrail.journal.tables import RunRow
+from handrail.orchestration import events, states, summaries
+from handrail.orchestration.launchers import (
+    ADOPTS_TAG,
+    SWEEP_TAG,
+    TAG,
+    by_flow_run,
+    can_move,
+    runs_of,
+)
+from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.remedies import Remedy, remedy
+
+log = logging.getLogger(__name__)
+
+_PAGE = 200
+_LOCK = int.from_bytes(b"reconcil")
+_UNSETTLED = ("PENDING", "RUNNING", "PAUSED", "CANCELLING", "CRASHED")
+_FAILURES_WATCHED = timedelta(days=1)
+
+
+class Reconciler:
+    def __init__(self, engine: Engine, client: SyncPrefectClient, options: PrefectOptions) -> None:
+        self._engine = engine
+        self._database = engine.journal.database
+        self._client = client
+        self._options = options
+
+    def reconcile(self, *, survey: bool = True) -> None:
+        """Without `survey`, it looks only at runs that can move, which costs one query if none."""
+        with _alone(self._database) as alone:
+            if not alone:
+                return
+            if survey:
+                self._engine.enforce_deadlines()
+                unfinished = by_flow_run(self._database, "running", "waiting")
+                found = self._unsettled()
+            else:
+                running = by_flow_run(self._database, "running")
+                unfinished = {
+                    key: rows for key, rows in running.items() if any(map(can_move, rows))
+                }
+                found = {}
+            found |= self._by_id(unfinished.keys() - found.keys())
+
+            for flow_run in found.values():
+                with self._apart(flow_run.name):
+                    self._mend(flow_run, unfinished.get(flow_run.id))
+            for deleted in unfinished.keys() - found.keys():
+                for row in filter(can_move, unfinished[deleted]):
+                    with self._apart(f"Run {row.id}"):
+                        self._adopt(row)
+            events.emit_due(self._engine, self._client, self._options.inbox_url)
+
+    def _mend(self, flow_run: FlowRun, unfinished: Sequence[RunRow] | None) -> None:
+        if not self._remedy(flow_run, unfinished or runs_of(self._database, flow_run.id)):
+            return
+        # The lists may be seconds old by now.
+        flow_run = self._client.read_flow_run(flow_run.id)
+        rows = runs_of(self._database, flow_run.id)
+        match self._remedy(flow_run, rows):
+            case "wake":
+                self._wake(flow_run)
+            case "recover":
+                self._recover(flow_run, rows)
+            case "cancel":
+                self._cancel(flow_run, rows)
+            case "settle":
+                self._settle(flow_run, rows)
+
+    def _remedy(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> Remedy | None:
+        return remedy(flow_run, rows, time.time(), self._options.grace_seconds)
+
+    def _wake(self, flow_run: FlowRun) -> None:
+        self._set(flow_run, Scheduled(name=states.RESUMING, message="A run of it can go on."))
+
+    def _recover(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
+        so_far = states.recoveries(self._client.read_flow_run_states(flow_run.id))
+        if so_far < (most := self._options.max_recoveries):
+            message = f"Its process was lost. Recovery {so_far + 1} of at most {most}."
+            self._set(flow_run, Scheduled(name=states.RECOVERING, message=message))
+            return
+
+        last = flow_run.state.message if flow_run.state else None
+        message = (
+            f"Its process was lost {so_far + 1} times in a row, so it is not launched again. "
+            "See the worker's log, mend the cause, and press Retry."
+            + (f" The last report was: {last}" if last else "")
+        )
+        for row in filter(can_move, rows):
+            self._fail(row.id, message)
+        self._set(flow_run, Failed(name=states.GAVE_UP, message=message), force=True)
+
+    def _fail(self, run_id: str, message: str) -> None:
+        """Under a lease, so that an old owner that is only paused can write no more."""
+        now = self._engine.services.clock.now()
+
+        def announce(history: History, took_over: bool) -> e.RunContinued | None:
+            if history.status != "running":
+                return None
+            return e.RunContinued(
+                at=now,
+                owner=owners.this_process(),
+                fingerprint=None,
+                launcher=None,
+                took_over=took_over,
+            )
+
+        def end(history: History) -> list[e.Event]:
+            failure = Failure(message=message, cause="infrastructure")
+            return [
+                *tasks.withdrawals(history.open_tasks, "The run has ended as failed.", now),
+                e.RunEnded(at=now, status="failed", failure=failure),
+            ]
+
+        writer = self._engine.journal.visit(run_id)
+        if self._engine.journal.take(writer, announce):
+            writer.commit(end)
+
+    def _cancel(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
+        for row in rows:
+            if row.status in ("running", "waiting"):
+                with suppress(DecisionError):  # It has just ended.
+                    self._engine.cancel(row.id, by="Prefect", reason="The flow run was cancelled.")
+
+        assert flow_run.state is not None
+        rows = runs_of(self._database, flow_run.id)
+        overdue = time.time() - flow_run.state.timestamp.timestamp() > self._options.grace_seconds
+        if not any(can_move(row) or row.status == "waiting" for row in rows):
+            self._summarise(flow_run, rows)
+        elif flow_run.state.is_cancelled():
+            self._wake(flow_run)  # It has effects to undo, and that is a worker's job.
+        elif overdue:
+            self._set(flow_run, Cancelled(), force=True)
+
+    def _settle(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
+        self._summarise(flow_run, rows)
+        if rows and SWEEP_TAG not in flow_run.tags:
+            self._set(flow_run, states.final_state(self._engine.get_run(rows[0].id)), force=True)
+        else:
+            self._set(flow_run, Cancelled(), force=True)
+
+    def _summarise(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
+        if rows and SWEEP_TAG not in flow_run.tags:
+            with suppress(HandrailError):  # It has been erased.
+                run = self._engine.get_run(rows[0].id)
+                summaries.publish_run(self._client, flow_run.id, run, self._options.inbox_url)
+
+    def _adopt(self, row: RunRow) -> None:
+        """Its flow run was deleted, or the server's database was lost."""
+        name = f"{row.workflow}/{self._options.pool}"
+        try:
+            deployment = self._client.read_deployment_by_name(name)
+        except ObjectNotFound:
+            raise HandrailError(f"There is no deployment {name}. Run `handrail deploy`.") from None
+        self._client.create_flow_run_from_deployment(
+            deployment.id,
+            parameters=self._engine.get_run(row.id).as_json()["input"],
+            tags=[f"{ADOPTS_TAG}{row.id}"],
+            idempotency_key=f"{row.id}:{row.length}",
+        )
+
+    def _set(self, flow_run: FlowRun, state: State[Any], *, force: bool = False) -> None:
+        self._client.set_flow_run_state(flow_run.id, state, force=force)
+        log.info("%s: %s -> %s. %s", flow_run.name, flow_run.state_name, state.name, state.message)
+
+    def _unsettled(self) -> dict[UUID, FlowRun]:
+        """Recent failures too, as a failed run may be resumed from the command line."""
+        pool = WorkPoolFilter.model_validate({"name": {"any_": [self._options.pool]}})
+        ours = {"tags": {"all_": [TAG]}}
+        recent = {"end_time": {"after_": datetime.now(UTC) - _FAILURES_WATCHED}}
+        return {
+            **self._read(ours | recent | {"state": {"type": {"any_": ["FAILED"]}}}, pool),
+            **self._read(ours | {"state": {"type": {"any_": _UNSETTLED}}}, pool),
+        }
+
+    def _by_id(self, ids: Collection[UUID]) -> dict[UUID, FlowRun]:
+        wanted, found = list(ids), {}
+        for start in range(0, len(wanted), _PAGE):
+            found.update(self._read({"id": {"any_": wanted[start : start + _PAGE]}}))
+        return found
+
+    def _read(
+        self, where: dict[str, Any], pool: WorkPoolFilter | None = None
+    ) -> dict[UUID, FlowRun]:
+        found: dict[UUID, FlowRun] = {}
+        for offset in count(0, _PAGE):
+            page = self._client.read_flow_runs(
+                flow_run_filter=FlowRunFilter.model_validate(where),
+                work_pool_filter=pool,
+                limit=_PAGE,
+                offset=offset,
+            )
+            found |= {flow_run.id: flow_run for flow_run in page}
+            if len(page) < _PAGE:
+                break
+        return found
+
+    @contextmanager
+    def _apart(self, name: str) -> Iterator[None]:
+        """One that cannot be mended must not keep the others waiting."""
+        try:
+            yield
+        except (HandrailError, ObjectNotFound, PrefectHTTPStatusError) as error:
+            log.warning("%s could not be reconciled. %s", name, error)
+
+
+@contextmanager
+def _alone(database: Database) -> Iterator[bool]:
+    """Prefect cannot change a state only if it is still the one that was read, so take turns."""
+    if not database.is_sqlite:
+        with database.plain(write=False) as sql:
+            row = sql.one("SELECT pg_try_advisory_xact_lock(?) AS taken", _LOCK)
+            yield bool(row and row["taken"])
+        return
+
+    lock = FileLock(f"{database}.reconciler")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()

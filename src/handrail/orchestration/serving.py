@@ -1,0 +1,249 @@
+"""What `handrail up`, `deploy`, `worker` and `reconcile` do.
+
+Prefect is imported late here, once `environment` has been put in place.
+"""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import httpx2
+from filelock import FileLock, Timeout
+
+from handrail.engine.calling import in_thread
+from handrail.engine.engine import Engine
+from handrail.errors import HandrailError, InputError
+from handrail.orchestration import environment
+from handrail.orchestration.children import Child
+from handrail.orchestration.environment import LOOPBACK
+from handrail.orchestration.options import PrefectOptions
+from handrail.settings import Settings
+
+if TYPE_CHECKING:
+    from prefect.client.orchestration import SyncPrefectClient
+
+log = logging.getLogger(__name__)
+
+_SERVER_START_SECONDS = 300
+
+
+def up(
+    settings: Settings,
+    options: PrefectOptions,
+    port: int,
+    inbox_port: int | None,
+    say: Callable[[str], None],
+) -> None:
+    inherited, api = dict(os.environ), environment.given_api()
+    if not api:
+        environment.require_free(port, "the Prefect server", "--port")
+    if inbox_port:
+        if inbox_port == port and not api:
+            raise InputError(f"Port {port} cannot serve both Prefect and the inbox. Give two.")
+        environment.require_free(inbox_port, "the inbox", "--inbox-port")
+        inbox_url = options.inbox_url or f"http://{LOOPBACK}:{inbox_port}"
+        options = options.model_copy(update={"inbox_url": inbox_url})
+        inherited["HANDRAIL_PREFECT_INBOX_URL"] = inbox_url
+    if api:
+        variables = _adopt(environment.for_client(inherited, settings, options, api))
+    else:
+        variables = _adopt(environment.for_own_server(inherited, settings, options, port))
+
+    with _until_stopped() as stack:
+        engine, children = stack.enter_context(Engine()), []
+        if not api:
+            say("Starting Prefect…")
+            stack.enter_context(_sole_use_of_home(settings))
+            children.append(stack.enter_context(server(settings, variables, port)))
+
+        # While the server starts.
+        from handrail.orchestration import deploying, flows
+
+        flows.declared_in(settings)
+        if not api:
+            await_server(children[0], variables["PREFECT_API_URL"])
+        with _client() as client:
+            names = deploying.deploy(client, settings, options.pool)
+
+        worker_log = settings.home / "logs" / "worker.log"
+        worker = Child("worker", _worker_arguments(options), variables, worker_log)
+        children.append(stack.enter_context(worker))
+        say(f"Deployed    {', '.join(names)}")
+        say(f"Prefect UI  {_shown(variables['PREFECT_UI_URL'])}")
+        say(f"Logs        {worker_log.parent}")
+        if inbox_port:
+            say(f"Inbox       {options.inbox_url}")
+            arguments = ["handrail", "inbox", "--port", str(inbox_port)]
+            children.append(stack.enter_context(Child("inbox", arguments, variables)))
+        say("Ready. Ctrl-C stops it all; runs carry on at the next start.")
+        _supervise(engine, options, children)
+
+
+def deploy(settings: Settings, options: PrefectOptions) -> list[str]:
+    _use_given_server(settings, options)
+    from handrail.orchestration import deploying
+
+    with _client() as client:
+        return deploying.deploy(client, settings, options.pool)
+
+
+def work(settings: Settings, options: PrefectOptions) -> None:
+    variables = _use_given_server(settings, options)
+    if not (settings.project / "flows").is_dir():
+        raise InputError(f"{settings.project} has no flows/. Start the worker in your project.")
+    with _until_stopped() as stack:
+        engine = stack.enter_context(Engine())
+        worker = stack.enter_context(Child("worker", _worker_arguments(options), variables))
+        _supervise(engine, options, [worker])
+
+
+def reconcile(settings: Settings, options: PrefectOptions, once: bool) -> None:
+    _use_given_server(settings, options)
+    from handrail.orchestration.reconciler import Reconciler
+
+    with _until_stopped() as stack:
+        engine = stack.enter_context(Engine())
+        if once:
+            Reconciler(engine, stack.enter_context(_client()), options).reconcile()
+        else:
+            _supervise(engine, options, [])
+
+
+def server(settings: Settings, variables: Mapping[str, str], port: int) -> Child:
+    (settings.home / "prefect").mkdir(parents=True, exist_ok=True)
+    arguments = ["prefect", "server", "start", "--host", LOOPBACK, "--port", str(port)]
+    return Child("Prefect server", arguments, variables, settings.home / "logs" / "server.log")
+
+
+def await_server(child: Child, api: str) -> None:
+    give_up = time.monotonic() + _SERVER_START_SECONDS
+    with httpx2.Client(trust_env=False) as client:
+        while not child.has_ended and time.monotonic() < give_up:
+            with suppress(httpx2.TransportError):
+                if client.get(f"{api}/health").is_success:
+                    return
+            time.sleep(0.2)
+    raise HandrailError(f"The Prefect server did not start. See {child.log_file}.")
+
+
+def _supervise(engine: Engine, options: PrefectOptions, children: Sequence[Child]) -> None:
+    """The reconciler has a thread of its own, as it may wait long for a server that is away."""
+    stop = threading.Event()
+    reconciling = in_thread(lambda: _keep_reconciling(engine, options, stop))
+    try:
+        while not reconciling.done():
+            for child in children:
+                child.keep_alive()
+            time.sleep(1)
+        reconciling.result()
+    finally:
+        stop.set()
+
+
+def _keep_reconciling(engine: Engine, options: PrefectOptions, stop: threading.Event) -> None:
+    from handrail.orchestration.reconciler import Reconciler
+
+    fault, next_survey = None, 0.0
+    while not stop.is_set():
+        try:
+            with _client() as client:
+                reconciler = Reconciler(engine, client, options)
+                while not stop.wait(options.poll_seconds):
+                    if survey := time.monotonic() >= next_survey:
+                        next_survey = time.monotonic() + options.survey_seconds
+                    reconciler.reconcile(survey=survey)
+                    fault = None
+        except Exception as error:
+            if str(error) != fault and not stop.is_set():
+                log.warning("Reconciling is held up, and is tried again. %s", error)
+            fault, next_survey = str(error), 0
+            stop.wait(max(options.poll_seconds, 2))
+
+
+@contextmanager
+def _client() -> Iterator["SyncPrefectClient"]:
+    from prefect import get_client
+    from prefect.exceptions import PrefectHTTPStatusError
+
+    api = _shown(os.environ["PREFECT_API_URL"])
+    with get_client(sync_client=True) as client:
+        if (error := client.api_healthcheck()) is not None:
+            raise HandrailError(
+                f"The Prefect server at {api} does not answer ({type(error).__name__}). "
+                "Start it, or correct PREFECT_API_URL."
+            )
+        try:
+            yield client
+        except PrefectHTTPStatusError as refusal:
+            answer = refusal.response
+            fix = " Set PREFECT_API_AUTH_STRING." if answer.status_code == 401 else ""
+            raise HandrailError(
+                f"The Prefect server at {api} answered {answer.status_code}: "
+                f"{answer.text[:500]}{fix}"
+            ) from None
+
+
+@contextmanager
+def _until_stopped() -> Iterator[ExitStack]:
+    """Ends quietly on Ctrl-C or SIGTERM. A second one cannot cut the tidying short."""
+    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    stops = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    for number in stops:
+        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, signal.default_int_handler)
+    with ExitStack() as stack:
+        try:
+            yield stack
+        except KeyboardInterrupt:
+            log.info("Stopping…")
+        finally:
+            for number in stops:
+                signal.signal(number, signal.SIG_IGN)
+
+
+@contextmanager
+def _sole_use_of_home(settings: Settings) -> Iterator[None]:
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        held = FileLock(settings.home / "up.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"`handrail up` is already running for {settings.home}. Stop that one first."
+        ) from None
+    with held:
+        yield
+
+
+def _use_given_server(settings: Settings, options: PrefectOptions) -> dict[str, str]:
+    if (api := environment.given_api()) is None:
+        raise InputError(
+            f"PREFECT_API_URL is not set. Set it to your server, such as http://{LOOPBACK}:4200/api"
+            ", or use `handrail up`, which starts one."
+        )
+    return _adopt(environment.for_client(os.environ, settings, options, api))
+
+
+def _adopt(variables: dict[str, str]) -> dict[str, str]:
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    os.environ.update(variables)
+    return variables
+
+
+def _worker_arguments(options: PrefectOptions) -> list[str]:
+    return [
+        *("prefect", "worker", "start", "--pool", options.pool, "--type", "process"),
+        *("--limit", str(options.limit), "--install-policy", "never"),
+    ]
+
+
+def _shown(url: str) -> str:
+    """Without a password."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()

@@ -1,0 +1,120 @@
+"""The artifact that sums up a run or a sweep."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
+from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
+
+from handrail.engine.engine import Engine
+from handrail.engine.views import Run, Task
+from handrail.journal.tables import RunRow
+from handrail.orchestration.markdown import link, literal, table
+from handrail.orchestration.sweeping import Passed
+
+_MOST_ROWS = 1000
+_MOST_EXPLAINED = 200
+
+
+def publish(client: SyncPrefectClient, flow_run_id: UUID, key: str, text: str) -> None:
+    """Each launch rewrites the one artifact, so none shows a task that is no longer open."""
+    same = ArtifactFilter(key=ArtifactFilterKey(any_=[key]))
+    if earlier := client.read_artifacts(artifact_filter=same, limit=1):
+        client.update_artifact(earlier[0].id, ArtifactUpdate(data=text))
+    else:
+        client.create_artifact(
+            ArtifactCreate(key=key, type="markdown", data=text, flow_run_id=flow_run_id)
+        )
+
+
+def publish_run(
+    client: SyncPrefectClient, flow_run_id: UUID, run: Run[Any], inbox: str | None
+) -> None:
+    publish(client, flow_run_id, f"run-{run.id}-{flow_run_id.hex[-6:]}", of_run(run, inbox))
+
+
+def of_run(run: Run[Any], inbox: str | None) -> str:
+    spent, steps = run.history.spent, list(run.steps.values())
+    parts = [
+        f"## {run.status.capitalize()}",
+        f"Run {link(run.id, inbox, f'runs/{run.id}')} of {literal(run.workflow)}. "
+        f"Model calls: {spent.calls}. Tokens: {spent.tokens}. Cost: {_dollars(run.cost)}.",
+    ]
+    if run.history.started.model:
+        parts.append(f"Model: {literal(run.history.started.model)}")
+    if run.error:
+        parts.append(literal(run.error))
+    if run.history.output:
+        parts.append(f"Output: {literal(run.history.output)}")
+
+    rows = [
+        (literal(step.path), step.kind, step.fate, f"{step.seconds:.2f}", _dollars(step.spent.cost))
+        for step in steps
+    ]
+    parts += _section("Steps", ("Step", "Kind", "Fate", "Seconds", "Cost"), rows)
+
+    tasks = [Task(run.history, state) for state in run.history.tasks.values()]
+    asked = [(_task_link(task, inbox), literal(task.reason), _outcome(task)) for task in tasks]
+    return "\n\n".join(parts + _section("Tasks", ("Task", "Why", "Outcome"), asked))
+
+
+def tally(rows: Sequence[RunRow], passed: Passed) -> str:
+    counts = Counter(row.status for row in rows) + Counter(
+        {
+            "refused": len(passed.refused),
+            "left for later": len(passed.later),
+            "seen before": passed.known,
+        }
+    )
+    return ", ".join(f"{count} {what}" for what, count in counts.items()) or "Nothing new"
+
+
+def of_sweep(engine: Engine, rows: Sequence[RunRow], passed: Passed, inbox: str | None) -> str:
+    def note(row: RunRow) -> str:
+        run = engine.get_run(row.id)
+        asked = [f"{_task_link(task, inbox)} {literal(task.reason)}" for task in run.tasks]
+        return " ".join(asked) or literal(run.error or "")
+
+    # What needs a person comes first, so a long list never hides it.
+    ordered = sorted(rows, key=lambda row: (row.status == "completed", row.status))
+    listed = [
+        (
+            literal(row.title),
+            link(row.id, inbox, f"runs/{row.id}"),
+            row.status,
+            note(row) if row.status != "completed" and place < _MOST_EXPLAINED else "",
+        )
+        for place, row in enumerate(ordered)
+    ]
+    parts = [f"## {tally(rows, passed)}"]
+    for title, items in (("Refused", passed.refused), ("Left for later", passed.later)):
+        parts += _section(
+            title, ("Item", "Why"), [(literal(i.name), literal(i.why)) for i in items]
+        )
+    return "\n\n".join(parts + _section("Runs", ("Item", "Run", "Status", "Why"), listed))
+
+
+def _section(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    if not rows:
+        return []
+    more = [f"And {len(rows) - _MOST_ROWS} more."] if len(rows) > _MOST_ROWS else []
+    return [f"### {title}", table(headings, rows[:_MOST_ROWS]), *more]
+
+
+def _task_link(task: Task, inbox: str | None) -> str:
+    return link(task.id, inbox, f"tasks/{task.id}")
+
+
+def _outcome(task: Task) -> str:
+    if not (decided := task.state.decided):
+        return task.status
+    mark = "" if decided.by.authenticated else " (unauthenticated)"
+    return f"{decided.action.replace('_', ' ')}, by {literal(decided.by.name)}{mark}"
+
+
+def _dollars(cost: Decimal | None) -> str:
+    return "unknown" if cost is None else f"{cost:.4f} USD" if cost else "0"

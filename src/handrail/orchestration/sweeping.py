@@ -1,0 +1,114 @@
+"""Drives the items of a sweep, a few at a time."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from functools import partial
+from uuid import UUID
+
+from handrail.engine.calling import in_thread
+from handrail.engine.engine import Engine
+from handrail.errors import HandrailError, InputError, JournalError
+from handrail.journal import events as e
+from handrail.orchestration.launchers import can_move, launcher_of, runs_of
+from handrail.orchestration.sweeps import Item, Later, Sweep
+
+_LOOK_SECONDS = 1
+
+
+@dataclass
+class Passed:
+    """The items that got no run. The others are in the journal."""
+
+    known: int = 0
+    later: list[Later] = field(default_factory=list)
+    refused: list[Later] = field(default_factory=list)
+
+
+class Sweeping:
+    def __init__(self, engine: Engine, sweep: Sweep, flow_run_id: UUID) -> None:
+        self.passed = Passed()
+        self._engine = engine
+        self._sweep = sweep
+        self._flow_run_id = flow_run_id
+        self._launcher = launcher_of(flow_run_id)
+        self._under_way: set[Future[None]] = set()
+        self._woken: set[tuple[str, int]] = set()
+        self._looked = 0.0
+
+    def take(self, items: Iterable[Item | Later]) -> None:
+        for item in items:
+            if isinstance(item, Later):
+                self.passed.later.append(item)
+            elif not isinstance(item, Item) or not isinstance(item.key, str):
+                raise InputError(
+                    f"The sweep {self._sweep.name} gave {item!r:.60}. "
+                    "Yield Item(key, inputs), with text as the key."
+                )
+            elif item.key.isprintable() and self._is_known(item):
+                self.passed.known += 1
+            else:
+                self._start(item.name or item.key, partial(self._submit, item))
+            self._wake_decided()
+
+    def retry_failed(self) -> None:
+        for row in runs_of(self._engine.journal.database, self._flow_run_id, "failed"):
+            self._start(row.title, partial(self._engine.resume, row.id, launcher=self._launcher))
+
+    def finish(self) -> None:
+        self._looked = 0
+        self._wake_decided()
+        self._drain()
+
+        # One of these may be what killed the process. Alone, and the least suspect first, it
+        # takes no other with it.
+        rows = runs_of(self._engine.journal.database, self._flow_run_id, "running")
+        for row in sorted(filter(can_move, rows), key=lambda row: self._deaths(row.id)):
+            self._start(row.title, partial(self._engine.wake, row.id, launcher=self._launcher))
+            self._drain()
+
+    def _is_known(self, item: Item) -> bool:
+        return self._engine.journal.find(self._sweep.workflow.name, item.key) is not None
+
+    def _submit(self, item: Item) -> None:
+        workflow = self._sweep.workflow
+        self._engine.submit(workflow, item.inputs, key=item.key, launcher=self._launcher)
+
+    def _wake_decided(self) -> None:
+        """While this flow run lives, nothing else carries its runs on."""
+        if time.monotonic() - self._looked < _LOOK_SECONDS:
+            return
+        self._looked = time.monotonic()
+        for row in runs_of(self._engine.journal.database, self._flow_run_id, "running"):
+            if row.owner is None and (row.id, row.length) not in self._woken:
+                self._woken.add((row.id, row.length))
+                wake = partial(self._engine.wake, row.id, launcher=self._launcher)
+                self._start(row.title, wake)
+
+    def _start(self, name: str, work: Callable[[], object]) -> None:
+        def guarded() -> None:
+            try:
+                work()
+            except JournalError:
+                raise
+            except HandrailError as error:
+                self.passed.refused.append(Later(name, str(error)))
+
+        while len(self._under_way) >= self._sweep.concurrency:
+            self._collect()
+        self._under_way.add(in_thread(guarded))
+
+    def _drain(self) -> None:
+        while self._under_way:
+            self._collect()
+            self._wake_decided()
+
+    def _collect(self) -> None:
+        done, self._under_way = wait(self._under_way, _LOOK_SECONDS, FIRST_COMPLETED)
+        for future in done:
+            future.result()
+
+    def _deaths(self, run_id: str) -> int:
+        events = self._engine.journal.read(run_id).events
+        return sum(isinstance(event, e.RunContinued) and event.took_over for event in events)
