@@ -75,7 +75,7 @@ def wrong(name: str) -> int:
     extract(text).checked_by()  # type: ignore[call-arg]
     extract(text).checked_by(short())  # type: ignore[arg-type]
     extract(text).checked_by(printed_in(bill))  # type: ignore[arg-type]
-    post(approve(bill, ask_if=[short()]))  # type: ignore[list-item]
+    post(approve(bill, ask_if=[short()]))  # type: ignore[misc]
     read(bill.lnes[0])  # type: ignore[attr-defined]
     loop(text, read, until=bool)  # type: ignore[call-arg]
     return right(bill)  # type: ignore[arg-type]

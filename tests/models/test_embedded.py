@@ -140,7 +140,7 @@ def test_threads_each_get_their_own_answer(tiny):
 
 
 def test_a_process_that_ends_in_mid_answer_is_silent_and_exits_cleanly(tiny):
-    tiny.prepare()
+    tiny.complete(ask(max_tokens=1))  # The download is not silent.
     code = """
 import threading, time
 from tests.models.asking import *

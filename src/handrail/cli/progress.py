@@ -8,13 +8,14 @@ from rich.text import Text
 
 from handrail.cli import output
 from handrail.engine.observer import Observer, Span
+from handrail.terminal import live_console
 
 T = TypeVar("T")
 
 
 class Progress(Observer):
     def __init__(self) -> None:
-        self._status = output.console(stderr=True).status("")
+        self._status = live_console().status("")
         self._at_work: dict[str, str] = {}
         self._done = 0
         self._lock = threading.Lock()

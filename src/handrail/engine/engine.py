@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar
 
-from handrail.engine import decisions, forks, starting, tasks, undoing
+from handrail.engine import decisions, forks, starting, tasks, telemetry, undoing
 from handrail.engine.calling import in_thread
 from handrail.engine.clock import Clock
 from handrail.engine.corrections import UNCHANGED, CodeChangedError, RefusedValueError, examine
@@ -77,7 +77,7 @@ class Engine:
             journal=self.journal,
             models=Models(self.settings, given),
             clock=clock or Clock(),
-            observer=Observers(observers),
+            observer=Observers([*observers, *telemetry.observers()]),
             resources=resources or {},
             rehearsal=rehearsal,
         )

@@ -20,14 +20,23 @@ T = TypeVar("T")
 U = TypeVar("U")
 V = TypeVar("V")
 
-Arm = Callable[[T], U] | Callable[[], U]
-
 
 @overload
-def when(value: T | None, then: Arm[T, U], /, *, name: str | None = None) -> U | None: ...
+def when(value: T | None, then: Callable[[T], U], /, *, name: str | None = None) -> U | None: ...
+@overload
+def when(value: object, then: Callable[[], U], /, *, name: str | None = None) -> U | None: ...
 @overload
 def when(
-    value: T | None, then: Arm[T, U], /, *, otherwise: Callable[[], V], name: str | None = None
+    value: T | None,
+    then: Callable[[T], U],
+    /,
+    *,
+    otherwise: Callable[[], V],
+    name: str | None = None,
+) -> U | V: ...
+@overload
+def when(
+    value: object, then: Callable[[], U], /, *, otherwise: Callable[[], V], name: str | None = None
 ) -> U | V: ...
 @overload
 def when(

@@ -156,18 +156,16 @@ class Tracer:
             raise DefinitionError(name.fix)
 
 
-def trace(body: Callable[..., Any], inputs: Sequence[Input]) -> Scope:
+def trace(body: Callable[..., Any], inputs: Sequence[Input], declared_at: str) -> Scope:
     """Trace a whole workflow. A fault is reported at the user's line."""
     tracer = Tracer()
     token = tracing.set(tracer)
     try:
         scope = tracer.scope("", inputs, body)
     except DefinitionError as error:
-        frames = [(f, line) for f, line in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
-        if not frames or error.located:
+        if error.located:
             raise
-        frame, line = frames[-1]
-        raise DefinitionError(str(error), f"{frame.f_code.co_filename}:{line}") from None
+        raise DefinitionError(str(error), _users_line(error) or declared_at) from None
     finally:
         tracing.reset(token)
 
@@ -176,3 +174,13 @@ def trace(body: Callable[..., Any], inputs: Sequence[Input]) -> Scope:
             "This model call has no check. Add .checked_by(...): a schema alone is not one.", where
         )
     return scope
+
+
+def _users_line(error: BaseException) -> str | None:
+    """The last one before the error. What Handrail itself calls into is not the user's."""
+    found = None
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if not (is_ours(frame) or package in sys.stdlib_module_names or package == "pydantic"):
+            found = f"{frame.f_code.co_filename}:{line}"
+    return found

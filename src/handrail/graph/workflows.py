@@ -66,9 +66,13 @@ class Workflow(Declared, Generic[P, T]):
         for node in self.inputs.values():
             _ = node.codec.adapter  # An unstorable type is refused now, not in mid-run.
 
-        self.graph = trace(self._body, list(self.inputs.values()))
+        self.graph = trace(self._body, list(self.inputs.values()), self._declared_at)
         require_gates(self.graph)
         self._adopt_return_type()
+
+    @property
+    def _declared_at(self) -> str:
+        return f"{self.fn.__code__.co_filename}:{self.fn.__code__.co_firstlineno}"
 
     def _body(self, *placeholders: Any) -> Any:
         tracer = tracing.get()
@@ -78,11 +82,10 @@ class Workflow(Declared, Generic[P, T]):
     def _adopt_return_type(self) -> None:
         result, declared = self.graph.result, self.function.returns
         if not fits(result.codec.type, declared):
-            code = self.fn.__code__
             raise DefinitionError(
                 f"The workflow {self.name} is declared to return {type_name(declared)}, "
                 f"but returns {type_name(result.codec.type)}.",
-                f"{code.co_filename}:{code.co_firstlineno}",
+                self._declared_at,
             )
         # The traced type is the more exact one, where there is one.
         if bare(result.codec.type) is Any:

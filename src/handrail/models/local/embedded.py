@@ -31,10 +31,6 @@ class Embedded:
         self._turn = threading.Lock()
         self._runtime: Runtime | None = None
 
-    def prepare(self) -> None:
-        """Fetch the weights now, so that the wait counts towards no step's time."""
-        weights_for(self._source, self._cache)
-
     def complete(self, request: Request) -> Answer:
         with self._turn:
             if (runtime := self._runtime) is None:

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from rich.console import Console
 from rich.filesize import decimal as size_of
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from handrail.errors import InputError
 from handrail.models.local.convert import NotConvertibleError, check_convertible, convert
 from handrail.models.local.hub import HubFile, Repository
+from handrail.terminal import live_console
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _PREFERRED_VARIANTS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
@@ -132,7 +132,7 @@ def _download(
 def _progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
     columns = (title, BarColumn(), DownloadColumn(), TimeRemainingColumn())
     # Standard output is left alone, as it may be carrying a JSON document.
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+    with Progress(*columns, console=live_console(), redirect_stdout=False) as progress:
         bar = progress.add_task(title, total=total)
         yield lambda count: progress.advance(bar, count)
 
