@@ -1,0 +1,61 @@
+"""Compares the rows that lists and the inbox read with what a run's events say."""
+
+from collections.abc import Iterator
+
+from handrail.audit.findings import Finding
+from handrail.audit.replaying import ERASED, Replayed
+from handrail.audit.stored import StoredChain
+from handrail.journal.journal import erased_key
+from handrail.journal.rows import run_title, task_row
+from handrail.journal.sql import Row, Transaction
+
+
+def disagreements(
+    sql: Transaction, run: Row, chain: StoredChain, replayed: Replayed
+) -> Iterator[Finding]:
+    history, length = replayed.history, len(chain.events)
+    if (run["length"], run["head"]) != (length, chain.events[-1]["hash"]):
+        message = (
+            f"Its chain of {length} events does not end where its row of {run['length']} says."
+        )
+        yield Finding(history.id, "event", f"{message} Events were removed, added or rewritten.")
+        return
+
+    if columns := _differing(run, _expected_run(run, replayed)):
+        yield Finding(history.id, "listing", f"Its row disagrees with its events on: {columns}.")
+
+    tasks = {row["id"]: row for row in sql.all("SELECT * FROM tasks WHERE run_id = ?", history.id)}
+    for task in history.tasks.values():
+        if (row := tasks.pop(task.id, None)) is None:
+            yield Finding(history.id, "listing", f"The row of task {task.id} was removed.")
+        elif columns := _differing(row, task_row(history, task)):
+            message = f"The row of task {task.id} disagrees with its events on: {columns}."
+            yield Finding(history.id, "listing", message)
+    for stranger in tasks:
+        yield Finding(history.id, "listing", f"Task {stranger} is listed, but was never opened.")
+
+    linked = sql.all("SELECT digest FROM run_files WHERE run_id = ?", history.id)
+    if {row["digest"] for row in linked} != {file.digest for file in history.started.files}:
+        yield Finding(history.id, "listing", "Its list of documents disagrees with its events.")
+
+
+def _expected_run(run: Row, replayed: Replayed) -> Row:
+    history, started = replayed.history, replayed.history.started
+    expected = {
+        "workflow": started.workflow,
+        "status": history.status,
+        "launcher": history.launcher,
+        "started_at": started.at,
+        "updated_at": history.events[-1].at,
+    }
+    if not replayed.erased:
+        return expected | {"title": run_title(history), "key": started.key}
+
+    # The key is gone, so only the form of its digest can be checked.
+    prefix = erased_key("").partition(":")[0]
+    key = run["key"] if str(run["key"]).startswith(f"{prefix}:") else ERASED
+    return expected | {"title": ERASED, "key": started.key and key}
+
+
+def _differing(row: Row, expected: Row) -> str:
+    return ", ".join(column for column, value in expected.items() if row[column] != value)

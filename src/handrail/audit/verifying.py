@@ -1,0 +1,161 @@
+"""Verifies a journal as it stands at one moment, with one run in memory at a time."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from handrail.audit import checkpoints, stored
+from handrail.audit.checkpoints import Checkpoint
+from handrail.audit.derived_rows import disagreements
+from handrail.audit.findings import DamageError, Finding, Report
+from handrail.audit.replaying import Replayed, replay
+from handrail.errors import JournalError
+from handrail.journal import events as e
+from handrail.journal.database import Database
+from handrail.journal.sql import Row, Transaction
+
+_OF_A_RUN = ("events", "run_values", "tasks", "run_files")
+
+
+def verify(database: Database, against: Sequence[Checkpoint] = ()) -> Report:
+    """Check every run and document, and compare the runs with checkpoints taken earlier."""
+    report = Report()
+    with database.plain(write=False) as sql:
+        try:
+            if database.is_sqlite:
+                report.findings += _broken_pages(sql)
+            _verify_runs(sql, report)
+            _verify_documents(sql, report)
+            report.findings += _orphans(sql)
+            for checkpoint in against:
+                checkpoints.compare(sql, checkpoint, report)
+        except sqlite3.DatabaseError as error:
+            report.findings.append(_unreadable(None, error))
+            sql.execute("ROLLBACK")
+    return report
+
+
+def require_intact(sql: Transaction, run: Row) -> tuple[stored.StoredChain, Replayed]:
+    chain = stored.chain_of(sql, run)
+    try:
+        replayed = replay(chain)
+        for finding in disagreements(sql, run, chain, replayed):
+            raise DamageError(finding.part, finding.message)
+    except DamageError as damage:
+        raise JournalError(
+            f"Run {run['id']} is damaged. {damage} See `handrail audit verify`, and restore it "
+            "from a backup."
+        ) from None
+    return chain, replayed
+
+
+def _verify_runs(sql: Transaction, report: Report) -> None:
+    claims = _Claims(sql)
+    for run in stored.run_rows(sql):
+        report.runs += 1
+        try:
+            chain = stored.chain_of(sql, run)
+            report.events += len(chain.events)
+            replayed = replay(chain)
+            report.findings += disagreements(sql, run, chain, replayed)
+        except DamageError as damage:
+            report.findings.append(Finding(run["id"], damage.part, str(damage)))
+            claims.excuse(run["id"])
+        except sqlite3.DatabaseError as error:
+            report.findings.append(_unreadable(run["id"], error))
+            claims.excuse(run["id"])
+        else:
+            report.erased += replayed.erased
+            claims.match(replayed)
+    report.findings += claims.findings()
+
+
+class _Claims:
+    """Without its row, a business key would let an effect be done a second time."""
+
+    def __init__(self, sql: Transaction) -> None:
+        self._sql = sql
+        rows = sql.execute('SELECT "key", run_id, path FROM claims')
+        self._unmatched = {row["key"]: (row["run_id"], row["path"]) for row in rows}
+        self._without_row: dict[tuple[str, str], float] = {}
+        self._damaged_runs: set[str] = set()
+
+    def excuse(self, run_id: str) -> None:
+        self._damaged_runs.add(run_id)
+
+    def match(self, replayed: Replayed) -> None:
+        run_id = replayed.history.id
+        for key, effect in replayed.claims.items():
+            if self._unmatched.get(key) == (run_id, effect.path):
+                del self._unmatched[key]
+            else:
+                self._without_row[key, run_id] = effect.at
+
+    def findings(self) -> Iterator[Finding]:
+        for key, (run_id, _) in self._unmatched.items():
+            if run_id not in self._damaged_runs:
+                yield Finding(run_id, "claim", f"It holds the business key {key:.12} by no event.")
+
+        takers = self._takers() if self._without_row else {}
+        for (key, run_id), since in self._without_row.items():
+            # When a person says "repeat", the key passes to the run that repeats the effect.
+            if not any(other != run_id and at >= since for other, at in takers.get(key, ())):
+                yield Finding(run_id, "claim", f"Its hold on the business key {key:.12} is gone.")
+
+    def _takers(self) -> dict[str, list[tuple[str, float]]]:
+        takers: dict[str, list[tuple[str, float]]] = {key: [] for key, _ in self._without_row}
+        starts = "SELECT run_id, data FROM events WHERE type = ? AND data LIKE ?"
+        for row in self._sql.execute(starts, e.EffectStarted.type, '%"claim":%'):
+            # Both another key and an unreadable event, which has been reported, are passed over.
+            with suppress(ValueError, KeyError, TypeError):
+                started = json.loads(row["data"])
+                takers[started["claim"]].append((row["run_id"], float(started["at"])))
+        return takers
+
+
+def _verify_documents(sql: Transaction, report: Report) -> None:
+    for listed in sql.all("SELECT digest FROM files"):
+        report.documents += 1
+        digest = listed["digest"]
+        users = sql.all("SELECT run_id FROM run_files WHERE digest = ?", digest)
+        if not users:
+            message = f"The document {digest:.12} belongs to no run."
+            report.findings.append(Finding(None, "document", message))
+        elif not _has_digest(sql.one("SELECT content FROM files WHERE digest = ?", digest), digest):
+            message = f"The document {digest:.12} was changed."
+            report.findings += [Finding(user["run_id"], "document", message) for user in users]
+
+    lost = (
+        "SELECT * FROM run_files r WHERE NOT EXISTS (SELECT 1 FROM files WHERE digest = r.digest)"
+    )
+    for link in sql.all(lost):
+        message = f"The document {link['digest']:.12} was removed."
+        report.findings.append(Finding(link["run_id"], "document", message))
+
+
+def _has_digest(row: Row | None, digest: str) -> bool:
+    content = row["content"] if row else None
+    return isinstance(content, bytes) and hashlib.sha256(content).hexdigest() == digest
+
+
+def _orphans(sql: Transaction) -> Iterator[Finding]:
+    remains = " UNION ".join(
+        f"SELECT run_id FROM {table} t WHERE NOT EXISTS (SELECT 1 FROM runs WHERE id = t.run_id)"
+        for table in _OF_A_RUN
+    )
+    for row in sql.all(remains):
+        yield Finding(row["run_id"], "listing", "Its row was removed, though parts of it remain.")
+
+
+def _broken_pages(sql: Transaction) -> Iterator[Finding]:
+    for row in sql.all("PRAGMA integrity_check(10)"):
+        if (said := row["integrity_check"]) != "ok":
+            yield Finding(None, "storage", f"SQLite reports: {' '.join(said.split())}.")
+
+
+def _unreadable(run_id: str | None, error: sqlite3.DatabaseError) -> Finding:
+    # Only its beginning, as SQLite goes on to quote the text that it could not decode.
+    cause = str(error).partition(" with text")[0]
+    return Finding(run_id, "storage", f"The rows cannot be read: {cause}.")
