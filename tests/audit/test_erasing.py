@@ -5,38 +5,16 @@ from typing import get_args
 
 import pytest
 from pydantic import WrapSerializer
-from sqlalchemy import MetaData
 
 from handrail import InputError
 from handrail.audit import replaying
-from handrail.audit.erasure import erase, erase_older, scrub
+from handrail.audit.erasure import erase, erase_older
+from handrail.audit.scrubbing import scrub
 from handrail.audit.verifying import verify
 from handrail.errors import JournalError
 from handrail.journal import events
 from tests.audit.claims import PERSONAL, Claim, greet, pay_first
-
-
-def files_that_tell(engine, text=PERSONAL):
-    return [
-        path
-        for path in engine.settings.home.rglob("*")
-        if text in path.name or (path.is_file() and text.encode() in path.read_bytes())
-    ]
-
-
-def tables_that_tell(engine, text=PERSONAL):
-    with engine.journal.database.read() as connection:
-        (schema := MetaData()).reflect(connection)
-        return {
-            name
-            for name, table in schema.tables.items()
-            for row in connection.execute(table.select())
-            if any(text in str(cell) for cell in row)
-        }
-
-
-def is_intact(engine):
-    return verify(engine.journal.database).findings == []
+from tests.audit.traces import files_that_tell, is_intact, tables_that_tell
 
 
 def test_no_byte_of_an_erased_value_is_left_and_the_chain_verifies(engine, settle):
@@ -75,12 +53,12 @@ def test_a_document_stays_until_its_last_run_is_erased(engine, submit):
     for run in (first, second):
         engine.cancel(run.id, by="reviewer")
 
-    erase(engine, first.id, by="officer")
+    assert erase(engine, first.id, by="officer").sharing == [second.id]
     assert files_that_tell(engine) == []
     assert engine.journal.file(second.history.started.files[0].digest).startswith(b"Shared")
     assert is_intact(engine)
 
-    erase(engine, second.id, by="officer")
+    assert erase(engine, second.id, by="officer").sharing == []
     assert (tables_that_tell(engine, "Shared"), files_that_tell(engine, "Shared")) == (set(), [])
 
 

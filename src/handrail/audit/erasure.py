@@ -1,6 +1,5 @@
 """Removes what may be personal from ended runs, and leaves their chains whole."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,14 +8,15 @@ from pathlib import Path
 from typing import Literal
 
 from handrail.audit import stored
-from handrail.audit.replaying import ERASED
+from handrail.audit.replaying import ERASED, Replayed
+from handrail.audit.scrubbing import scrub
 from handrail.audit.verifying import require_intact
 from handrail.engine.engine import Engine
 from handrail.engine.reviewers import Reviewer, actor
-from handrail.errors import HandrailError, InputError, JournalError
+from handrail.errors import HandrailError, InputError
 from handrail.journal import events as e
 from handrail.journal.history import ENDED, History
-from handrail.journal.journal import Journal, erased_key
+from handrail.journal.journal import BusyError, Journal, erased_key
 from handrail.journal.records import Actor, StoredFile
 from handrail.journal.sql import Transaction
 
@@ -29,14 +29,20 @@ class Erasure:
 
     dry_run: bool
     erased: list[str] = field(default_factory=list)
+    sharing: list[str] = field(default_factory=list)
+    """The other runs that keep a document of a run that was erased on request."""
     problems: list[str] = field(default_factory=list)
     """What is left undone, each with its remedy."""
 
 
 def erase(engine: Engine, run_id: str, *, by: Reviewer | str, dry_run: bool = False) -> Erasure:
-    """Erase one ended run. For a run that is erased already, only `scrub` is repeated."""
-    erasure = Erasure(dry_run)
-    _erase(engine, run_id, actor(by), "request", erasure)
+    """Erase an ended run, with its forks and the runs it was forked from, which share its values.
+
+    For a run that is erased already, only `scrub` is repeated.
+    """
+    line = _line_of(engine.journal, run_id)
+    erasure = Erasure(dry_run, sharing=_sharing(engine.journal, line))
+    _erase(engine, line, actor(by), "request", erasure)
     if not dry_run:
         erasure.problems += scrub(engine)
     return erasure
@@ -50,44 +56,22 @@ def erase_older(
     workflow: str | None = None,
     dry_run: bool = False,
 ) -> Erasure:
-    """Erase the ended runs in which nothing has happened for `age`."""
+    """Erase the ended runs in which nothing has happened for `age`, nor in any of their forks."""
     if age < timedelta(0):
         raise InputError("The age of the runs to erase cannot be negative.")
     erasure, eraser = Erasure(dry_run), actor(by)
-    for run_id in _idle_since(engine, engine.services.clock.now() - age.total_seconds(), workflow):
+    due = set(_idle_since(engine, engine.services.clock.now() - age.total_seconds(), workflow))
+    for run_id in sorted(due):
         try:
-            _erase(engine, run_id, eraser, "retention", erasure)
+            line = _line_of(engine.journal, run_id)
+            if due.issuperset(ids := [history.id for history in line]):
+                due.difference_update(ids)
+                _erase(engine, line, eraser, "retention", erasure)
         except HandrailError as error:  # One such run must not keep all later ones for ever.
             erasure.problems.append(str(error))
     if not dry_run:
         erasure.problems += scrub(engine)
     return erasure
-
-
-def scrub(engine: Engine) -> list[str]:
-    """Remove what erased runs left in the home folder, and in SQLite's free space and log.
-
-    It works from the journal alone, so it finishes an erasure that was interrupted, or that was
-    made on another machine. Gives what it could not do.
-    """
-    problems = []
-    for leftover in list(_leftovers(engine)):
-        try:
-            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
-        except OSError as error:
-            problems.append(f"{leftover} cannot be removed: {error.strerror}. Remove it by hand.")
-
-    database = engine.journal.database
-    if database.is_sqlite:
-        again = "Erased bytes may remain in the journal's files until `handrail audit scrub` works."
-        try:
-            # Overwriting deleted rows is not enough: a page that was split keeps stale copies.
-            database.outside_transaction("VACUUM")
-            if database.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")["busy"]:
-                problems.append(f"Another process is still reading the journal's log. {again}")
-        except JournalError as error:
-            problems.append(f"{error} {again}")
-    return problems
 
 
 def _idle_since(engine: Engine, moment: float, workflow: str | None) -> list[str]:
@@ -104,40 +88,64 @@ def _idle_since(engine: Engine, moment: float, workflow: str | None) -> list[str
         ]
 
 
-def _erase(engine: Engine, run_id: str, by: Actor, why: Why, erasure: Erasure) -> None:
-    journal = engine.journal
-    # Erasing a damaged run would destroy the evidence of the damage.
+def _line_of(journal: Journal, run_id: str) -> list[History]:
+    """What is not yet erased of the line of forks in which the run stands, oldest first."""
     with journal.database.plain(write=False) as sql:
-        _, replayed = require_intact(sql, stored.run_row(sql, run_id))
-    if replayed.erased:
-        return
-    history = replayed.history
-    _require_ended(history)
 
-    if not erasure.dry_run:
-        closing = partial(_closing_events, now=engine.services.clock.now(), by=by, why=why)
-        forget = partial(_forget, history=history, is_sqlite=journal.database.is_sqlite)
-        journal.visit(history.id).commit(closing, along=forget)
-        erasure.problems += _remove_names(journal, engine.settings.home, history.started.files)
-    erasure.erased.append(history.id)
+        def intact(run_id: str) -> Replayed:
+            # Erasing a damaged run would destroy the evidence of the damage.
+            return require_intact(sql, stored.run_row(sql, run_id))[1]
 
-
-def _require_ended(history: History) -> None:
-    if history.status not in ENDED:
-        raise InputError(
-            f"Run {history.id} is {history.status}, and only an ended run can be erased. "
-            f"Let it end, or use `handrail runs cancel {history.id}`."
-        )
+        # A line is erased in order, so nothing is left before a run that is erased.
+        line = [intact(run_id)]
+        while not line[0].erased and (lineage := line[0].history.started.lineage):
+            line = [intact(lineage.run)]
+        while fork := line[-1].history.forked_into:
+            line.append(intact(fork))
+    return [run.history for run in line if not run.erased]
 
 
-def _closing_events(history: History, now: float, by: Actor, why: Why) -> list[e.Event]:
-    _require_ended(history)  # Again, under the lock: a failed run may just have been resumed.
+def _sharing(journal: Journal, line: list[History]) -> list[str]:
+    digests = {file.digest for history in line for file in history.started.files}
+    users = {user for digest in digests for user in _users_of(journal, digest)}
+    return sorted(users - {history.id for history in line})
+
+
+def _users_of(journal: Journal, digest: str) -> list[str]:
+    with journal.database.plain(write=False) as sql:
+        rows = sql.all("SELECT run_id FROM run_files WHERE digest = ?", digest)
+    return [row["run_id"] for row in rows]
+
+
+def _erase(engine: Engine, line: list[History], by: Actor, why: Why, erasure: Erasure) -> None:
+    journal = engine.journal
+    for history in line:
+        if history.status not in ENDED:
+            raise InputError(
+                f"Run {history.id} is {history.status}, and only an ended run can be erased"
+                f"{', with all its forks' if len(line) > 1 else ''}. "
+                f"Let it end, or use `handrail runs cancel {history.id}`."
+            )
+
+    for history in line:
+        if not erasure.dry_run:
+            erased = e.RunErased(at=engine.services.clock.now(), by=by, why=why)
+            closing = partial(_closing_events, verified=history, erased=erased)
+            forget = partial(_forget, history=history, is_sqlite=journal.database.is_sqlite)
+            journal.visit(history.id).commit(closing, along=forget)
+            erasure.problems += _remove_names(journal, engine.settings.home, history.started.files)
+        erasure.erased.append(history.id)
+
+
+def _closing_events(history: History, verified: History, erased: e.RunErased) -> list[e.Event]:
+    if len(history.events) != len(verified.events):  # It was just resumed, or forked.
+        raise BusyError(f"Run {history.id} has just moved on. Look at it, and erase it again.")
     # A random audit may be open on a run that has ended.
     withdrawals = [
-        e.TaskWithdrawn(at=now, task=task.id, why="The run was erased.")
+        e.TaskWithdrawn(at=erased.at, task=task.id, why="The run was erased.")
         for task in history.open_tasks
     ]
-    return [*withdrawals, e.RunErased(at=now, by=by, why=why)]
+    return [*withdrawals, erased]
 
 
 def _forget(sql: Transaction, history: History, is_sqlite: bool) -> None:
@@ -159,31 +167,11 @@ def _forget(sql: Transaction, history: History, is_sqlite: bool) -> None:
 def _remove_names(journal: Journal, home: Path, files: Sequence[StoredFile]) -> Iterator[str]:
     """A document that another run keeps may have come to this one under a telling name."""
     for file in files:
-        with journal.database.plain(write=False) as sql:
-            users = sql.all("SELECT run_id FROM run_files WHERE digest = ?", file.digest)
+        users = _users_of(journal, file.digest)
         copy = home / "files" / file.digest / file.name
         try:
-            others = (it for user in users for it in journal.read(user["run_id"]).started.files)
+            others = (it for user in users for it in journal.read(user).started.files)
             if not any((it.digest, it.name) == (file.digest, file.name) for it in others):
                 copy.unlink(missing_ok=True)
         except (OSError, HandrailError) as error:
             yield f"{copy} was left in place ({error}). Remove it by hand."
-
-
-def _leftovers(engine: Engine) -> Iterator[Path]:
-    home = engine.settings.home
-    # Listed before the journal is read, so that a copy made meanwhile is not taken for a leftover.
-    copies = list(home.glob("files/" + "[0-9a-f]" * 64))
-    drafts = list(home.glob("drafts/*"))
-    of_erased_run = (
-        "SELECT 1 FROM tasks t JOIN runs r ON r.id = run_id AND salt IS NULL AND t.id = ?"
-    )
-
-    with engine.journal.database.plain(write=False) as sql:
-        for copy in copies:
-            if not sql.one("SELECT 1 FROM files WHERE digest = ?", copy.name):
-                yield copy
-        for draft in drafts:
-            # Editors keep their own copies beside it, such as `.ID.json.swp` and `#ID.json#`.
-            if sql.one(of_erased_run, draft.name.lstrip(".#").partition(".")[0]):
-                yield draft

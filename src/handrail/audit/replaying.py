@@ -33,6 +33,8 @@ class Replayed:
     erased: bool
     claims: dict[str, e.EffectStarted] = field(default_factory=dict)
     """By the digest of a business key: the effect that took it and has not let it go."""
+    freed: set[str] = field(default_factory=set)
+    """The paths whose keys it let go, which a fork may have taken over from another run."""
 
 
 def replay(chain: StoredChain) -> Replayed:
@@ -51,9 +53,14 @@ def replay(chain: StoredChain) -> Replayed:
         raise DamageError("event", "Events were added after the run was erased.")
 
     replayed = Replayed(History(chain.run_id, first), erased)
+    # A fork begins with copies of another run's events, and these take no key.
+    copied = first.lineage is not None
     for number, event in enumerate(later, start=2):
+        copied = copied and not isinstance(event, e.RunContinued)
         try:
-            _apply(replayed, event)
+            replayed.history.apply(event)
+            if isinstance(event, e.StepEvent) and not copied:
+                _follow_keys(replayed, event)
         except KeyError:
             raise DamageError("event", f"Event {number} follows from no earlier one.") from None
     return replayed
@@ -114,9 +121,9 @@ def _read(row: Row, values: _Values | None) -> e.Event:
         raise DamageError("event", f"Event {row['number']} cannot be read.") from None
 
 
-def _apply(replayed: Replayed, event: e.Event) -> None:
-    replayed.history.apply(event)
+def _follow_keys(replayed: Replayed, event: e.StepEvent) -> None:
     if isinstance(event, e.EffectStarted) and event.claim:
         replayed.claims[event.claim] = event
-    elif isinstance(event, e.StepEvent) and (freed := frees_key(replayed.history, event)):
+    elif freed := frees_key(replayed.history, event):
+        replayed.freed.add(freed)
         replayed.claims = {key: by for key, by in replayed.claims.items() if by.path != freed}

@@ -23,11 +23,14 @@ def tell(chain: StoredChain, replayed: Replayed) -> Told:
         at = moment(fields.pop("at")).isoformat()
         events.append({"number": row["number"], "at": at, "type": row["type"], **fields})
 
+    lineage = replayed.history.started.lineage
     return {
         "id": chain.run_id,
         "workflow": replayed.history.started.workflow,
         "status": replayed.history.status,
         "erased": replayed.erased,
+        "forked_from": lineage.run if lineage else None,
+        "forked_into": replayed.history.forked_into,
         "decisions": list(_decisions(events, replayed.erased)),
         "effects": _effects(events),
         "events": events,
@@ -87,13 +90,21 @@ def _effects(events: list[Told]) -> list[Told]:
     """One entry for each start. What came of it is `unknown` until an event says."""
     effects: list[Told] = []
     latest: dict[str, Told] = {}
+    inherited = "lineage" in events[0]  # Until a fork first moves, it tells what others did.
     for event in events:
-        if event["type"] == e.EffectStarted.type:
+        if event["type"] == e.RunContinued.type:
+            inherited = False
+        elif event["type"] == e.EffectStarted.type:
             known = {name: event.get(name) for name in ("at", "path", "key", "inputs", "undoes")}
-            latest[event["path"]] = {"event": event["number"], **known, "outcome": "unknown"}
+            latest[event["path"]] = {
+                "event": event["number"],
+                **known,
+                "inherited": inherited,
+                "outcome": "unknown",
+            }
             effects.append(latest[event["path"]])
-        elif event["type"] == e.EffectRaised.type and event["outcome"] == "not_done":
-            latest.pop(event["path"], {})["outcome"] = "not_done"
+        elif event["type"] == e.EffectRaised.type and event["outcome"] in ("not_done", "undone"):
+            latest.pop(event["path"], {})["outcome"] = event["outcome"]
         elif event["type"] == e.StepFinished.type and event["path"] in latest:
             latest.pop(event["path"]).update(outcome="done", result=event["output"])
     return effects

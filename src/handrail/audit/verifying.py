@@ -1,18 +1,16 @@
 """Verifies a journal as it stands at one moment, with one run in memory at a time."""
 
 import hashlib
-import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from handrail.audit import checkpoints, stored
+from handrail.audit.business_keys import BusinessKeys
 from handrail.audit.checkpoints import Checkpoint
 from handrail.audit.derived_rows import disagreements
 from handrail.audit.findings import DamageError, Finding, Report
 from handrail.audit.replaying import Replayed, replay
 from handrail.errors import JournalError
-from handrail.journal import events as e
 from handrail.journal.database import Database
 from handrail.journal.sql import Row, Transaction
 
@@ -52,7 +50,7 @@ def require_intact(sql: Transaction, run: Row) -> tuple[stored.StoredChain, Repl
 
 
 def _verify_runs(sql: Transaction, report: Report) -> None:
-    claims = _Claims(sql)
+    keys = BusinessKeys(sql)
     for run in stored.run_rows(sql):
         report.runs += 1
         try:
@@ -62,57 +60,14 @@ def _verify_runs(sql: Transaction, report: Report) -> None:
             report.findings += disagreements(sql, run, chain, replayed)
         except DamageError as damage:
             report.findings.append(Finding(run["id"], damage.part, str(damage)))
-            claims.excuse(run["id"])
+            keys.excuse(run["id"])
         except sqlite3.DatabaseError as error:
             report.findings.append(_unreadable(run["id"], error))
-            claims.excuse(run["id"])
+            keys.excuse(run["id"])
         else:
             report.erased += replayed.erased
-            claims.match(replayed)
-    report.findings += claims.findings()
-
-
-class _Claims:
-    """Without its row, a business key would let an effect be done a second time."""
-
-    def __init__(self, sql: Transaction) -> None:
-        self._sql = sql
-        rows = sql.execute('SELECT "key", run_id, path FROM claims')
-        self._unmatched = {row["key"]: (row["run_id"], row["path"]) for row in rows}
-        self._without_row: dict[tuple[str, str], float] = {}
-        self._damaged_runs: set[str] = set()
-
-    def excuse(self, run_id: str) -> None:
-        self._damaged_runs.add(run_id)
-
-    def match(self, replayed: Replayed) -> None:
-        run_id = replayed.history.id
-        for key, effect in replayed.claims.items():
-            if self._unmatched.get(key) == (run_id, effect.path):
-                del self._unmatched[key]
-            else:
-                self._without_row[key, run_id] = effect.at
-
-    def findings(self) -> Iterator[Finding]:
-        for key, (run_id, _) in self._unmatched.items():
-            if run_id not in self._damaged_runs:
-                yield Finding(run_id, "claim", f"It holds the business key {key:.12} by no event.")
-
-        takers = self._takers() if self._without_row else {}
-        for (key, run_id), since in self._without_row.items():
-            # When a person says "repeat", the key passes to the run that repeats the effect.
-            if not any(other != run_id and at >= since for other, at in takers.get(key, ())):
-                yield Finding(run_id, "claim", f"Its hold on the business key {key:.12} is gone.")
-
-    def _takers(self) -> dict[str, list[tuple[str, float]]]:
-        takers: dict[str, list[tuple[str, float]]] = {key: [] for key, _ in self._without_row}
-        starts = "SELECT run_id, data FROM events WHERE type = ? AND data LIKE ?"
-        for row in self._sql.execute(starts, e.EffectStarted.type, '%"claim":%'):
-            # Both another key and an unreadable event, which has been reported, are passed over.
-            with suppress(ValueError, KeyError, TypeError):
-                started = json.loads(row["data"])
-                takers[started["claim"]].append((row["run_id"], float(started["at"])))
-        return takers
+            keys.match(replayed)
+    report.findings += keys.findings()
 
 
 def _verify_documents(sql: Transaction, report: Report) -> None:

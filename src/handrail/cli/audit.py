@@ -109,7 +109,7 @@ def erase(
     name: As = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove the values and documents of ended runs, for good. Their chains stay."""
+    """Remove the values and documents of ended runs and their forks, for good."""
     from handrail.audit import erasure
     from handrail.cli.formats import counted
 
@@ -128,15 +128,18 @@ def erase(
     else:
         verb = "Would erase" if dry_run else "Erased"
         print(*done.erased, f"{verb} {counted(len(done.erased), 'run')}.", sep="\n")
+        if done.sharing:
+            print("These runs were given the same documents, and keep them:")
+            print(*done.sharing, sep="\n")
     _exit_with(done.problems)
 
 
 def scrub(as_json: AsJson = False) -> None:
     """Finish an erasure that was interrupted, or was made on another machine."""
-    from handrail.audit import erasure
+    from handrail.audit import scrubbing
 
     with _engine() as engine:
-        problems = erasure.scrub(engine)
+        problems = scrubbing.scrub(engine)
     if as_json:
         output.print_json({"problems": problems})
     elif not problems:

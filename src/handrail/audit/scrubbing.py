@@ -1,0 +1,53 @@
+"""Clears away what erased runs leave outside the journal's rows."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from handrail.engine.engine import Engine
+from handrail.errors import JournalError
+
+
+def scrub(engine: Engine) -> list[str]:
+    """Remove what erased runs left in the home folder, and in SQLite's free space and log.
+
+    It works from the journal alone, so it finishes an erasure that was interrupted, or that was
+    made on another machine. Gives what it could not do.
+    """
+    problems = []
+    for leftover in list(_leftovers(engine)):
+        try:
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
+        except OSError as error:
+            problems.append(f"{leftover} cannot be removed: {error.strerror}. Remove it by hand.")
+
+    database = engine.journal.database
+    if database.is_sqlite:
+        again = "Erased bytes may remain in the journal's files until `handrail audit scrub` works."
+        try:
+            # Overwriting deleted rows is not enough: a page that was split keeps stale copies.
+            database.outside_transaction("VACUUM")
+            if database.outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")["busy"]:
+                problems.append(f"Another process is still reading the journal's log. {again}")
+        except JournalError as error:
+            problems.append(f"{error} {again}")
+    return problems
+
+
+def _leftovers(engine: Engine) -> Iterator[Path]:
+    home = engine.settings.home
+    # Listed before the journal is read, so that a copy made meanwhile is not taken for a leftover.
+    copies = list(home.glob("files/" + "[0-9a-f]" * 64))
+    drafts = list(home.glob("drafts/*"))
+    of_erased_run = (
+        "SELECT 1 FROM tasks t JOIN runs r ON r.id = run_id AND salt IS NULL AND t.id = ?"
+    )
+
+    with engine.journal.database.plain(write=False) as sql:
+        for copy in copies:
+            if not sql.one("SELECT 1 FROM files WHERE digest = ?", copy.name):
+                yield copy
+        for draft in drafts:
+            # Editors keep their own copies beside it, such as `.ID.json.swp` and `#ID.json#`.
+            if sql.one(of_erased_run, draft.name.lstrip(".#").partition(".")[0]):
+                yield draft
