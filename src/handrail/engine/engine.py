@@ -13,6 +13,7 @@ from handrail.engine.clock import Clock
 from handrail.engine.corrections import UNCHANGED, CodeChangedError, RefusedValueError, examine
 from handrail.engine.deadlines import DEADLINE, lapse
 from handrail.engine.execution import Execution
+from handrail.engine.keeping import Keeper
 from handrail.engine.loading import AnyWorkflow, Catalogue
 from handrail.engine.observer import Observer, Observers
 from handrail.engine.outlook import Outlook, outlook_for
@@ -77,6 +78,7 @@ class Engine:
             journal=self.journal,
             models=Models(self.settings, given),
             clock=clock or Clock(),
+            keeper=Keeper(interval=min(0.5, options.lease_seconds / 4)),
             observer=Observers([*observers, *telemetry.observers()]),
             resources=resources or {},
             rehearsal=rehearsal,

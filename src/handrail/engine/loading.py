@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import importlib
 import importlib.util
+import os
 import sys
 import threading
 import traceback
@@ -21,7 +22,7 @@ AnyWorkflow = Workflow[..., Any]
 class Catalogue:
     def __init__(self, project: Path) -> None:
         self._project = project
-        self._known: dict[tuple[Path, str], AnyWorkflow] = {}
+        self._known: dict[tuple[str, str], AnyWorkflow] = {}
         self._sources: dict[AnyWorkflow, Source] = {}
         self._lock = threading.RLock()
 
@@ -36,7 +37,7 @@ class Catalogue:
                 module=module,
                 name=name,
             )
-        self._known[self._project / source.file, source.name] = workflow
+        self._known[os.path.join(self._project, source.file), source.name] = workflow  # noqa: PTH118
         return source
 
     def find(self, flow: str) -> AnyWorkflow:
@@ -76,7 +77,7 @@ class Catalogue:
     def load(self, source: Source) -> AnyWorkflow:
         project = self.project_of(source)
         file = project / source.file
-        if known := self._known.get((file, source.name)):
+        if known := self._known.get((str(file), source.name)):
             return known
         if not file.is_file() and (project / "flows").is_dir() and project == self._project:  # noqa: SIM102
             if moved := self.all().get(source.name):

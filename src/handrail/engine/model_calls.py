@@ -15,6 +15,7 @@ from handrail.journal import events as e
 from handrail.journal.records import Failure, SentRequest, Turn
 from handrail.models.backend import Answer, Message, Request, TransportError
 
+_ANY_JSON = Codec(Any)
 _STOPS = {
     "cut_off": "The answer was cut off before its end",
     "refused": "The model refused to answer",
@@ -46,7 +47,7 @@ def call_model(
         return earlier
 
     with budgets.spending(run):
-        run.writer.commit()
+        run.writer.confirm()
         if attempt:
             require_going_on(run.history, path)
         began = run.now()
@@ -84,7 +85,7 @@ def read_answer(called: e.ModelCalled, prompt: Prompt, codec: Codec) -> Any:
         cause = _STOPS.get(called.stop, f"The model stopped early ({called.stop})")
         raise MisfitError([Problem(f"{cause}. {called.detail or ''}".strip())])
     try:
-        data = Codec(Any).decode(called.answer)
+        data = _ANY_JSON.decode(called.answer)
     except MisfitError as error:
         raise MisfitError([Problem(f"The answer is not JSON ({error}).")]) from None
 

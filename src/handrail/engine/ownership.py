@@ -1,6 +1,5 @@
 """Carries a run on, under its lease, until it ends or must wait."""
 
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,31 +22,25 @@ Outcome = Callable[[History], list[e.Event]]
 
 def drive(run: Execution, workflow: Workflow[..., Any] | None) -> None:
     """Only a run that is being given up can do without its workflow."""
-    finished = threading.Event()
-    keeper = threading.Thread(target=_keep_lease, args=(run, finished), daemon=True)
-    keeper.start()
     span = Span(run.history, "run", "", run.history.started.workflow)
     try:
-        run.services.observer.around(span, lambda: _until_released(run, workflow))
+        with run.services.keeper.keeping(lambda: _keep_lease(run)):
+            run.services.observer.around(span, lambda: _until_released(run, workflow))
     except BaseException:
         run.stop.set()
         with suppress(JournalError):
             run.writer.abandon()
         raise
     finally:
-        finished.set()
-        keeper.join()
         run.close()
 
 
-def _keep_lease(run: Execution, finished: threading.Event) -> None:
-    """Apart from the steps, so that one which is slow but alive is never taken for dead."""
-    while not finished.wait(min(0.5, run.services.options.lease_seconds / 4)):
-        # The walk meets the same fault at its own next commit, and reports it.
-        with suppress(JournalError):
-            run.writer.keep_up()
-        if run.writer.is_broken or (run.history.ending and not run.undoing):
-            run.stop.set()
+def _keep_lease(run: Execution) -> None:
+    # The walk meets the same fault at its own next commit, and reports it.
+    with suppress(JournalError):
+        run.writer.keep_up()
+    if run.writer.is_broken or (run.history.ending and not run.undoing):
+        run.stop.set()
 
 
 def _until_released(run: Execution, workflow: Workflow[..., Any] | None) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, PositiveFloat, PositiveInt
 
 from handrail.engine.clock import Clock
+from handrail.engine.keeping import Keeper
 from handrail.engine.observer import Observer
 from handrail.journal.journal import Journal
 from handrail.models.backend import Backend
@@ -65,6 +66,7 @@ class Services:
     journal: Journal
     models: Models
     clock: Clock
+    keeper: Keeper
     observer: Observer
     resources: Mapping[Any, Any]
     """What to hand out in place of a resource."""

@@ -42,14 +42,13 @@ class Given:
 
 def accept(services: Services, workflow: Workflow[..., Any], values: Mapping[str, Any]) -> Given:
     parameters = workflow.function.signature.parameters
-    takes = ", ".join(f"{n}: {type_name(i.codec.type)}" for n, i in workflow.inputs.items())
     if unknown := [name for name in values if name not in parameters]:
-        raise InputError(f"{workflow.name} has no parameter '{unknown[0]}'. It takes ({takes}).")
+        raise InputError(f"{workflow.name} has no parameter '{unknown[0]}'. {_takes(workflow)}")
 
     given = Given()
     for name, node in workflow.inputs.items():
         if (value := values.get(name, parameters[name].default)) is parameters[name].empty:
-            raise InputError(f"{workflow.name} needs '{name}'. It takes ({takes}).")
+            raise InputError(f"{workflow.name} needs '{name}'. {_takes(workflow)}")
         try:
             value = _validate(node.codec, value)
             if _may_hold_files(value):
@@ -84,6 +83,11 @@ def choose_model(services: Services, workflow: Workflow[..., Any], spec: str | N
                     f"{used} cannot keep to the schema of {step.function.name}: {' '.join(faults)}"
                 )
     return chosen if steps or any(node.checks for node in workflow.nodes.values()) else None
+
+
+def _takes(workflow: Workflow[..., Any]) -> str:
+    each = (f"{name}: {type_name(node.codec.type)}" for name, node in workflow.inputs.items())
+    return f"It takes ({', '.join(each)})."
 
 
 def _validate(codec: Codec, value: object) -> Any:

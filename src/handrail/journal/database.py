@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from handrail.errors import JournalError
 from handrail.journal import schema
 from handrail.journal.drivers import Sqlite, driver_for
-from handrail.journal.sql import Transaction
+from handrail.journal.sql import Row, Transaction
+from handrail.journal.turns import Turns
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine, Insert, Table
@@ -29,6 +30,7 @@ class Database:
         self.is_sqlite = isinstance(self._driver, Sqlite)
         self._patience = patience
         self._idle: deque[Any] = deque()
+        self._turns = Turns(lambda: self._begin_plain(self._driver.begin_write), self._idle.append)
         self._opened = False
 
         with self.plain(write=False) as sql:
@@ -51,22 +53,19 @@ class Database:
     @contextmanager
     def plain(self, *, write: bool) -> Iterator[Transaction]:
         """A transaction without SQLAlchemy."""
-        driver = self._driver
-        begin = driver.begin_write if write else driver.begin_read
+        in_turn = write and self.is_sqlite
         try:
-            with driver.to_write if write else driver.to_read:
-                connection = self._patiently(lambda: self._begin_plain(begin), driver.error)
-                try:
-                    yield Transaction(connection, self.is_sqlite)
-                    connection.commit()
-                except BaseException:
-                    with suppress(driver.error):
-                        connection.rollback()
-                    raise
-                finally:
-                    self._idle.append(connection)
-        except driver.error as error:
+            with self._turns.transaction() if in_turn else self._own(write) as connection:
+                yield Transaction(connection, self.is_sqlite)
+        except self._driver.error as error:
             raise self._unusable(error) from error
+
+    def glance(self, query: str, *parameters: object) -> Row | None:
+        """One row. SQLite needs no transaction for a single query, and is quicker without."""
+        if self.is_sqlite:
+            return self.outside_transaction(query, *parameters)  # type: ignore[no-any-return]
+        with self.plain(write=False) as sql:
+            return sql.one(query, *parameters)
 
     @contextmanager
     def read(self) -> Iterator["Connection"]:
@@ -76,7 +75,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator["Connection"]:
         with (
-            self._driver.to_write,
+            self._turns.alone() if self.is_sqlite else self._driver.to_write,
             self._through_sqlalchemy(self._driver.begin_write) as connection,
         ):
             yield connection
@@ -89,12 +88,12 @@ class Database:
             return sqlite.insert(table).on_conflict_do_nothing()
         return postgresql.insert(table).on_conflict_do_nothing()
 
-    def outside_transaction(self, statement: str) -> Any:
-        """For SQLite's pragmas and `VACUUM`. Gives the first row."""
+    def outside_transaction(self, statement: str, *parameters: object) -> Any:
+        """For SQLite alone, as for its pragmas and `VACUUM`. Gives the first row."""
         try:
-            connection = self._begin_plain("SELECT 1")
+            connection = self._connection()
             try:
-                return connection.execute(statement).fetchone()
+                return next(iter(connection.execute(statement, parameters).fetchall()), None)
             finally:
                 self._idle.append(connection)
         except self._driver.error as error:
@@ -110,11 +109,30 @@ class Database:
     def _engine(self) -> "Engine":
         return self._driver.engine()
 
-    def _begin_plain(self, begin: str) -> Any:
+    @contextmanager
+    def _own(self, write: bool) -> Iterator[Any]:
+        driver = self._driver
+        begin = driver.begin_write if write else driver.begin_read
+        with driver.to_write if write else driver.to_read:
+            connection = self._patiently(lambda: self._begin_plain(begin), driver.error)
+            try:
+                yield connection
+                connection.commit()
+            except BaseException:
+                with suppress(driver.error):
+                    connection.rollback()
+                raise
+            finally:
+                self._idle.append(connection)
+
+    def _connection(self) -> Any:
         try:
-            connection = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
-            connection = self._driver.connect()
+            return self._driver.connect()
+
+    def _begin_plain(self, begin: str) -> Any:
+        connection = self._connection()
         try:
             connection.execute(begin)
         except BaseException:

@@ -22,7 +22,7 @@ class Driver(Protocol):
     begin_write: str
     to_read: AbstractContextManager[Any]
     to_write: AbstractContextManager[Any]
-    """Where this process's threads queue up."""
+    """These bound the connections that one process takes from a server."""
 
     def connect(self) -> Any: ...
     def engine(self) -> "Engine": ...
@@ -36,8 +36,7 @@ class Sqlite:
     def __init__(self, file: Path, patience: float) -> None:
         self.url = f"sqlite:///{file}"
         self.to_read: AbstractContextManager[Any] = nullcontext()
-        # SQLite's own way to wait for a lock is to sleep and look again.
-        self.to_write: AbstractContextManager[Any] = threading.Lock()
+        self.to_write: AbstractContextManager[Any] = nullcontext()
         self._file = file
         self._patience = patience
         try:
@@ -67,9 +66,8 @@ class Sqlite:
             self._file, self._patience, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA synchronous=FULL")
-        connection.execute(
-            "PRAGMA fullfsync=ON"
-        )  # Without it, macOS leaves it in the disk's cache.
+        # Without this, macOS leaves a commit in the disk's cache.
+        connection.execute("PRAGMA fullfsync=ON")
         return connection
 
 

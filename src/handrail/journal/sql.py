@@ -11,6 +11,8 @@ from typing import Any
 
 Row = Mapping[str, Any]
 
+_ROWS_AT_ONCE = 32
+
 
 class Transaction:
     """Statements take `?` for each parameter. Names of tables and columns are never a user's."""
@@ -30,9 +32,11 @@ class Transaction:
         return self.execute(statement, *parameters).fetchall()  # type: ignore[no-any-return]
 
     def insert(self, table: str, rows: Sequence[Row]) -> None:
-        if rows:
-            statement = self._spelled(_insert(table, tuple(rows[0])))
-            self._connection.cursor().executemany(statement, [tuple(row.values()) for row in rows])
+        """Many rows to a statement: the driver lets other threads in after each statement."""
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[first : first + _ROWS_AT_ONCE]
+            values = [value for row in some for value in row.values()]
+            self.execute(_insert(table, tuple(some[0]), len(some)), *values)
 
     def insert_new(self, table: str, row: Row) -> bool:
         """False if one of its unique keys is taken."""
@@ -50,9 +54,10 @@ class Transaction:
 
 
 @cache
-def _insert(table: str, columns: tuple[str, ...]) -> str:
+def _insert(table: str, columns: tuple[str, ...], count: int = 1) -> str:
     names = ", ".join(f'"{name}"' for name in columns)
-    return f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
+    row = f"({', '.join('?' * len(columns))})"
+    return f"INSERT INTO {table} ({names}) VALUES {', '.join([row] * count)}"
 
 
 @cache

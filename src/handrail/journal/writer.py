@@ -88,7 +88,7 @@ class Writer:
         with self._lock:
             if self._broken:
                 raise self._broken
-            past_return = False
+            past_return, length = False, self.chain.length
             try:
                 with self._database.plain(write=True) as sql:
                     self.catch_up(sql, sql.one(_THIS_RUN + " FOR UPDATE", self.history.id))
@@ -104,7 +104,8 @@ class Writer:
                         reach("before_commit", written[-1].type)
             except BaseException as error:
                 # The history in memory may now be ahead of the disk, so it can never be used again.
-                if past_return or isinstance(error, LeaseLostError):
+                doubtful = self.chain.length != length and isinstance(error, JournalError)
+                if past_return or doubtful or isinstance(error, LeaseLostError):
                     self._broken = error if isinstance(error, JournalError) else self._closed()
                 raise
         if written:
@@ -117,10 +118,19 @@ class Writer:
         """Write what is buffered, learn of others' events, and renew the lease when it is due."""
         if (lease := self.lease) is None:
             return
-        with self._database.plain(write=False) as sql:
-            row = sql.one(_THIS_RUN, self.history.id)
-        quiet = row and (row["length"], row["fence"]) == (self.chain.length, lease.fence)
-        if self._buffer or not quiet or lease.until - time.time() < lease.seconds * 2 / 3:
+        due = lease.until - time.time() < lease.seconds * 2 / 3
+        if self._buffer or due or not self._is_current(lease):
+            self.commit()
+
+    def confirm(self) -> None:
+        """Before a paid call: all that it rests on is on disk, and the run is still ours.
+
+        The start of a model step only says what the call is for, so it waits for the answer.
+        """
+        with self._lock:
+            lease = None if self._broken else self.lease
+            written = all(isinstance(event, e.ModelStepStarted) for event in self._buffer)
+        if not (written and lease and self._is_current(lease)):
             self.commit()
 
     def abandon(self) -> None:
@@ -155,6 +165,11 @@ class Writer:
             derived.follow(sql, self.history, event)
         sql.update("runs", self._run_changes(written), id=self.history.id)
         return written
+
+    def _is_current(self, lease: Lease) -> bool:
+        """Whether nobody else has written to the run, or taken it."""
+        row = self._database.glance(_THIS_RUN, self.history.id)
+        return bool(row and (row["length"], row["fence"]) == (self.chain.length, lease.fence))
 
     def _closed(self) -> JournalError:
         return JournalError(f"Run {self.history.id} was interrupted. Resume it.")

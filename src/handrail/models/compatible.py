@@ -2,8 +2,11 @@
 
 import os
 import re
-import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
@@ -16,6 +19,8 @@ from handrail.models.service import Service, TooLongError
 from handrail.models.throttle import Throttle
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx2
 
 # Tokenizers do not join words, nor more than three digits, so each of these is at least a token.
@@ -57,13 +62,13 @@ class Compatible:
         self._url = os.environ.get("OPENAI_BASE_URL") or options.openai_base_url or ""
         self._throttle = Throttle(options.concurrency)
         self._prices = PriceList(model, self._url, options.prices)
-        self._opening = threading.Lock()
-        self._connection: tuple[httpx2.Client, Service] | None = None
+        self._idle: deque[httpx2.Client] = deque()
 
     def complete(self, request: Request) -> Answer:
         try:
-            with self._throttle.slot():
-                completion = self._send(self._body(request.encodable()))
+            body = self._body(request.encodable())
+            with self._throttle.slot(), self._client() as client:
+                completion = self._send(client, body)
         except TooLongError as error:
             return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
 
@@ -83,10 +88,8 @@ class Compatible:
         )
 
     def close(self) -> None:
-        with self._opening:
-            if self._connection:
-                self._connection[0].close()
-            self._connection = None
+        while self._idle:
+            self._idle.pop().close()
 
     def _body(self, request: Request) -> dict[str, Any]:
         system = [{"role": "system", "content": request.system}] if request.system else []
@@ -113,26 +116,40 @@ class Compatible:
         ]
         return [*images, {"type": "text", "text": message.text}] if images else message.text
 
-    def _connect(self) -> tuple["httpx2.Client", Service]:
+    @cached_property
+    def _service(self) -> Service:
+        return Service.at(self._url, self.name, "OPENAI_BASE_URL", "OPENAI_API_KEY")
+
+    @cached_property
+    def _trust(self) -> "ssl.SSLContext":
         import httpx2
 
-        with self._opening:
-            if self._connection is None:
-                service = Service.at(self._url, self.name, "OPENAI_BASE_URL", "OPENAI_API_KEY")
-                most = self._options.concurrency
-                client = httpx2.Client(
-                    base_url=service.url,
-                    headers={"Authorization": f"Bearer {service.key}"} if service.key else {},
-                    timeout=httpx2.Timeout(self._options.timeout, connect=10),
-                    limits=httpx2.Limits(max_connections=None, max_keepalive_connections=most),
-                )
-                self._connection = (client, service)
-            return self._connection
+        return httpx2.create_ssl_context()
 
-    def _send(self, body: dict[str, Any]) -> _Completion:
+    @contextmanager
+    def _client(self) -> Iterator["httpx2.Client"]:
+        """One for each call under way: a shared one looks over all its connections every time."""
         import httpx2
 
-        client, service = self._connect()
+        try:
+            client = self._idle.pop()
+        except IndexError:
+            key = self._service.key
+            client = httpx2.Client(
+                base_url=self._service.url,
+                headers={"Authorization": f"Bearer {key}"} if key else {},
+                timeout=httpx2.Timeout(self._options.timeout, connect=10),
+                verify=self._trust,
+            )
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
+
+    def _send(self, client: "httpx2.Client", body: dict[str, Any]) -> _Completion:
+        import httpx2
+
+        service = self._service
         try:
             response = client.post("chat/completions", json=body)
             # OpenAI's own newer models know this limit by another name, which others do not know.

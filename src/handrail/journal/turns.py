@@ -1,0 +1,114 @@
+"""Takes one process's writers to SQLite in turn, and lets those that queue share a commit.
+
+SQLite has one writer at a time, and each commit waits for the disk. With many runs at once, that
+wait would set the pace. Nobody goes on before the shared commit is on disk, and if it fails, it
+fails for all: what one of them read may have been written by another.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+_MOST_WRITERS = 32
+"""Other processes wait as long as a transaction lasts."""
+
+
+@dataclass
+class _Shared:
+    connection: sqlite3.Connection
+    writers: int = 0
+    error: sqlite3.Error | None = None
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Turns:
+    def __init__(
+        self,
+        begin: Callable[[], sqlite3.Connection],
+        give_back: Callable[[sqlite3.Connection], None],
+    ) -> None:
+        self._begin = begin
+        self._give_back = give_back
+        self._lock = threading.Lock()  # SQLite's own way to wait is to sleep and look again.
+        self._queue: set[object] = set()
+        self._open: _Shared | None = None
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """For a writer with a connection of its own."""
+        with self._lock:
+            self._commit()
+            yield
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        shared, ticket = None, object()
+        try:
+            self._queue.add(ticket)
+            with self._lock:
+                self._queue.discard(ticket)
+                shared = self._open = self._open or _Shared(self._begin())
+                try:
+                    yield from self._turn(shared)
+                finally:
+                    if not self._queue or shared.writers >= _MOST_WRITERS:
+                        self._commit()
+        finally:
+            self._queue.discard(ticket)
+            if shared:
+                self._wait_for(shared)
+
+    def _turn(self, shared: _Shared) -> Iterator[sqlite3.Connection]:
+        """A writer that raises takes back its own work, and nobody else's."""
+        connection, first = shared.connection, not shared.writers
+        shared.writers += 1
+        try:
+            if not first:
+                connection.execute("SAVEPOINT writer")
+            yield connection
+            if not first:
+                connection.execute("RELEASE writer")
+        except BaseException as error:
+            if first:
+                self._end(shared, None)
+            elif isinstance(error, sqlite3.Error):  # On a full disk, SQLite takes back everyone's.
+                self._end(shared, error)
+            else:
+                self._take_back(shared)
+            raise
+
+    def _take_back(self, shared: _Shared) -> None:
+        try:
+            shared.connection.execute("ROLLBACK TO writer")
+            shared.connection.execute("RELEASE writer")
+        except BaseException as error:
+            self._end(shared, sqlite3.OperationalError(f"a write could not be undone ({error})"))
+            raise
+
+    def _commit(self) -> None:
+        if (shared := self._open) is None:
+            return
+        try:
+            shared.connection.execute("COMMIT")
+        except sqlite3.Error as error:
+            self._end(shared, error)
+        else:
+            self._end(shared, None)
+
+    def _end(self, shared: _Shared, error: sqlite3.Error | None) -> None:
+        self._open, shared.error = None, error
+        with suppress(sqlite3.Error):
+            shared.connection.rollback()  # Of whatever was not committed.
+        self._give_back(shared.connection)
+        shared.ended.set()
+
+    def _wait_for(self, shared: _Shared) -> None:
+        while not shared.ended.wait(0.25):
+            # The writer that was to commit may have been interrupted in the queue.
+            if not self._queue:
+                with self._lock:
+                    self._commit()
+        if shared.error:
+            raise shared.error
