@@ -28,8 +28,9 @@ def register(app: typer.Typer) -> None:
 def up(
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="Prefect's.")] = 4200,
     inbox_port: Annotated[
-        int, typer.Option(min=1, max=65535, metavar="N", help="The inbox's.")
-    ] = 8200,
+        int | None,
+        typer.Option(min=1, max=65535, metavar="N", help="The inbox's. [default: 8420]"),
+    ] = None,
     inbox: Annotated[bool, typer.Option(help="Start the inbox too.")] = True,
     limit: AtOnce = None,
     model: Model = None,
@@ -39,9 +40,11 @@ def up(
     With PREFECT_API_URL set, that server is used instead of a new one.
     """
     from handrail.orchestration import serving
+    from handrail.web.options import InboxOptions
 
     settings, options = _prepare(model, limit=limit)
-    inbox_at = inbox_port if inbox else None
+    web = InboxOptions.of(settings, port=inbox_port)
+    inbox_at = serving.Inbox(web.port, web.address) if inbox else None
     serving.up(settings, options, port, inbox_at, lambda line: print(line, flush=True))
 
 

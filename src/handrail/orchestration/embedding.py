@@ -14,7 +14,7 @@ from handrail.errors import InputError
 from handrail.graph.workflows import Workflow
 from handrail.orchestration import summaries
 from handrail.orchestration.flows import only_for_show
-from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.options import inbox_url
 from handrail.orchestration.task_runs import TaskRuns
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ def run_in_flow(
         run = engine.submit(workflow, inputs, key=key)
         if known and run.status == "failed":
             run = engine.resume(run.id)
-        inbox = PrefectOptions.of(engine.settings).inbox_url
+        inbox = inbox_url(engine.settings)
 
     with only_for_show("The summary"), get_client(sync_client=True) as client:
         summaries.publish_run(client, flow_run_id, run, inbox)

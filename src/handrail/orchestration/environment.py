@@ -4,8 +4,11 @@ import os
 import socket
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import psutil
 
 from handrail.errors import InputError
 from handrail.orchestration.options import PrefectOptions
@@ -86,5 +89,13 @@ def require_free(port: int, purpose: str, option: str) -> None:
     except OSError as error:
         raise InputError(
             f"Port {port} cannot be used for {purpose}: {os.strerror(error.errno or 0)}. "
-            f"Stop what is using it, or choose another with {option}."
+            f"Stop {_listener(port)}, or choose another with {option}."
         ) from None
+
+
+def _listener(port: int) -> str:
+    with suppress(psutil.Error):
+        for held in psutil.net_connections("tcp"):
+            if held.status == psutil.CONN_LISTEN and held.laddr[1:] == (port,) and held.pid:
+                return f"process {held.pid} ({psutil.Process(held.pid).name()})"
+    return "what is using it"

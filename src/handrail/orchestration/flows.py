@@ -1,9 +1,10 @@
 """The Prefect flow of a workflow, and that of a sweep."""
 
 import inspect
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -14,13 +15,15 @@ from prefect.context import FlowRunContext
 from prefect.states import Completed, Crashed, Failed, State
 from pydantic import TypeAdapter, ValidationError
 
+from handrail.engine.calling import in_thread
 from handrail.engine.engine import Engine
 from handrail.engine.loading import AnyWorkflow, Catalogue
 from handrail.engine.views import Run
 from handrail.errors import DefinitionError, HandrailError, InputError
+from handrail.journal.journal import ErasedError
 from handrail.orchestration import asking, states, summaries, task_runs
 from handrail.orchestration.launchers import ADOPTS_TAG, launcher_of, runs_of
-from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.options import PrefectOptions, inbox_url
 from handrail.orchestration.sweeping import Sweeping
 from handrail.orchestration.sweeps import Sweep, imported_sweeps
 from handrail.settings import Settings
@@ -53,14 +56,33 @@ def only_for_show(what: str) -> Iterator[None]:
         get_run_logger().warning("%s could not be shown: %r", what, error)
 
 
+@contextmanager
+def _heartbeat(client: SyncPrefectClient, flow_run: FlowRun) -> Iterator[None]:
+    """A sign of life for the reconciler while no lease gives one, as when a sweep is searching."""
+    seconds, done = PrefectOptions.of(Settings.load()).grace_seconds / 3, threading.Event()
+
+    def beat() -> None:
+        while not done.wait(seconds):
+            with suppress(Exception):  # The server is away, and nobody is reading.
+                client.update_flow_run_labels(flow_run.id, {"handrail.alive": int(time.time())})
+
+    in_thread(beat)
+    try:
+        yield
+    finally:
+        done.set()
+
+
 def _flow(name: str, model: Callable[..., Any], body: Body) -> AnyFlow:
     def launch(*args: Any, **kwargs: Any) -> State[Any]:
         context = FlowRunContext.get()
         assert context is not None and context.flow_run is not None
         given = signature.bind_partial(*args, **kwargs).arguments
         try:
-            with get_client(sync_client=True) as client:
+            with get_client(sync_client=True) as client, _heartbeat(client, context.flow_run):
                 return body(client, context.flow_run, given)
+        except ErasedError as erased:
+            return states.of_erased(erased)
         except (InputError, DefinitionError) as error:
             get_run_logger().error("%s", error)
             return Failed(message=str(error))
@@ -94,7 +116,7 @@ def _run(
     launcher = launcher_of(flow_run.id)
     earlier = task_runs.shown_before(client, flow_run.id) if flow_run.run_count > 1 else None
     with Engine(observers=[task_runs.TaskRuns(earlier)]) as engine:
-        inbox = PrefectOptions.of(engine.settings).inbox_url
+        inbox = inbox_url(engine.settings)
         refusal = None
         if (run_id := _run_of(engine, flow_run)) is None:
             run = engine.submit(workflow, given, key=launcher, launcher=launcher)
@@ -147,9 +169,7 @@ def _sweep(
 
         rows, passed = runs_of(engine.journal.database, flow_run.id), sweeping.passed
         with only_for_show("The summary"):
-            text = summaries.of_sweep(
-                engine, rows, passed, PrefectOptions.of(engine.settings).inbox_url
-            )
+            text = summaries.of_sweep(engine, rows, passed, inbox_url(engine.settings))
             summaries.publish(client, flow_run.id, f"sweep-{flow_run.id}", text)
 
     if fault:

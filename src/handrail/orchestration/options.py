@@ -1,5 +1,7 @@
 """The table `[prefect]`."""
 
+import os
+
 from pydantic import BaseModel, NonNegativeInt, PositiveFloat, PositiveInt
 
 from handrail.settings import Settings
@@ -12,10 +14,17 @@ class PrefectOptions(BaseModel):
     poll_seconds: PositiveFloat = 1
     survey_seconds: PositiveFloat = 10
     grace_seconds: PositiveFloat = 90
-    """How long a flow run may be pending or running with no sign of life in the journal."""
+    """How long a flow run may be pending or running with no sign of life."""
     max_recoveries: NonNegativeInt = 5
-    inbox_url: str | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> "PrefectOptions":
         return settings.section("prefect", cls)
+
+
+INBOX_URL = "HANDRAIL_INBOX_URL"
+
+
+def inbox_url(settings: Settings) -> str | None:
+    """Where links lead. The table `[inbox]` is the inbox's own to validate."""
+    return os.environ.get(INBOX_URL) or settings.tables.get("inbox", {}).get("url")

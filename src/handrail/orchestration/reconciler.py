@@ -27,6 +27,7 @@ from handrail.journal import events as e
 from handrail.journal import owners
 from handrail.journal.database import Database
 from handrail.journal.history import History
+from handrail.journal.journal import ErasedError
 from handrail.journal.records import Failure
 from handrail.journal.tables import RunRow
 from handrail.orchestration import events, states, summaries
@@ -38,7 +39,7 @@ from handrail.orchestration.launchers import (
     can_move,
     runs_of,
 )
-from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.options import PrefectOptions, inbox_url
 from handrail.orchestration.remedies import Remedy, remedy
 
 log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ class Reconciler:
         self._database = engine.journal.database
         self._client = client
         self._options = options
+        self._inbox = inbox_url(engine.settings)
 
     def reconcile(self, *, survey: bool = True) -> None:
         """Without `survey`, it looks only at runs that can move, which costs one query if none."""
@@ -80,7 +82,7 @@ class Reconciler:
                 for row in filter(can_move, unfinished[deleted]):
                     with self._apart(f"Run {row.id}"):
                         self._adopt(row)
-            events.emit_due(self._engine, self._client, self._options.inbox_url)
+            events.emit_due(self._engine, self._client, self._inbox)
 
     def _mend(self, flow_run: FlowRun, unfinished: Sequence[RunRow] | None) -> None:
         if not self._remedy(flow_run, unfinished or runs_of(self._database, flow_run.id)):
@@ -164,17 +166,20 @@ class Reconciler:
             self._set(flow_run, Cancelled(), force=True)
 
     def _settle(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
-        self._summarise(flow_run, rows)
-        if rows and SWEEP_TAG not in flow_run.tags:
-            self._set(flow_run, states.final_state(self._engine.get_run(rows[0].id)), force=True)
-        else:
+        if not rows or SWEEP_TAG in flow_run.tags:
             self._set(flow_run, Cancelled(), force=True)
+            return
+        try:
+            self._summarise(flow_run, rows)
+            final = states.final_state(self._engine.get_run(rows[0].id))
+        except ErasedError as erased:
+            final = states.of_erased(erased)
+        self._set(flow_run, final, force=True)
 
     def _summarise(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
         if rows and SWEEP_TAG not in flow_run.tags:
-            with suppress(HandrailError):  # It has been erased.
-                run = self._engine.get_run(rows[0].id)
-                summaries.publish_run(self._client, flow_run.id, run, self._options.inbox_url)
+            run = self._engine.get_run(rows[0].id)
+            summaries.publish_run(self._client, flow_run.id, run, self._inbox)
 
     def _adopt(self, row: RunRow) -> None:
         """Its flow run was deleted, or the server's database was lost."""
@@ -240,6 +245,8 @@ def _alone(database: Database) -> Iterator[bool]:
     """Prefect cannot change a state only if it is still the one that was read, so take turns."""
     if not database.is_sqlite:
         with database.plain(write=False) as sql:
+            # A machine that loses power leaves its connection open, and would keep the turn.
+            sql.execute("SET LOCAL idle_in_transaction_session_timeout = '2min'")
             row = sql.one("SELECT pg_try_advisory_xact_lock(?) AS taken", _LOCK)
             yield bool(row and row["taken"])
         return

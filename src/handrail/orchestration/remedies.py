@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from prefect.client.schemas.objects import FlowRun, StateType
+from prefect.client.schemas.objects import FlowRun
 
 from handrail.journal.journal import is_owned
 from handrail.journal.tables import RunRow
@@ -12,13 +12,6 @@ from handrail.orchestration.launchers import SWEEP_TAG
 
 Remedy = Literal["wake", "recover", "cancel", "settle"]
 
-_ENDS = {
-    "completed": StateType.COMPLETED,
-    "failed": StateType.FAILED,
-    "rejected": StateType.CANCELLED,
-    "cancelled": StateType.CANCELLED,
-}
-
 
 def remedy(flow_run: FlowRun, rows: Sequence[RunRow], now: float, grace: float) -> Remedy | None:
     state = flow_run.state
@@ -26,7 +19,7 @@ def remedy(flow_run: FlowRun, rows: Sequence[RunRow], now: float, grace: float) 
         return None
 
     is_sweep = SWEEP_TAG in flow_run.tags
-    unfinished = [row for row in rows if row.status not in _ENDS]
+    unfinished = [row for row in rows if row.status not in states.ENDS]
     if unfinished and (state.is_cancelling() or state.is_cancelled()):
         return "cancel"
     if any(map(is_owned, unfinished)):
@@ -34,13 +27,14 @@ def remedy(flow_run: FlowRun, rows: Sequence[RunRow], now: float, grace: float) 
 
     # A process holds no lease while it starts up, or while it reports to Prefect.
     since = state.timestamp.timestamp()
-    last_sign = max([since, *(row.updated_at for row in rows)])
+    beat = flow_run.updated.timestamp() if flow_run.updated else since
+    last_sign = max([since, beat, *(row.updated_at for row in rows)])
     may_have_process = state.is_pending() or state.is_running() or state.is_cancelling()
     if may_have_process and now - last_sign < grace:
         return None
 
     if rows and not unfinished and not is_sweep:
-        return None if state.type == _ENDS[rows[0].status] else "settle"
+        return None if state.type == states.ENDS[rows[0].status] else "settle"
     if state.is_cancelling():
         return "settle"
     if may_have_process or state.is_crashed():

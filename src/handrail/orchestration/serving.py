@@ -10,7 +10,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx2
@@ -22,7 +23,7 @@ from handrail.errors import HandrailError, InputError
 from handrail.orchestration import environment
 from handrail.orchestration.children import Child
 from handrail.orchestration.environment import LOOPBACK
-from handrail.orchestration.options import PrefectOptions
+from handrail.orchestration.options import INBOX_URL, PrefectOptions
 from handrail.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,41 +34,45 @@ log = logging.getLogger(__name__)
 _SERVER_START_SECONDS = 300
 
 
+class Inbox(NamedTuple):
+    port: int
+    url: str
+
+
 def up(
     settings: Settings,
     options: PrefectOptions,
     port: int,
-    inbox_port: int | None,
+    inbox: Inbox | None,
     say: Callable[[str], None],
 ) -> None:
     inherited, api = dict(os.environ), environment.given_api()
     if not api:
         environment.require_free(port, "the Prefect server", "--port")
-    if inbox_port:
-        if inbox_port == port and not api:
+    if inbox:
+        if inbox.port == port and not api:
             raise InputError(f"Port {port} cannot serve both Prefect and the inbox. Give two.")
-        environment.require_free(inbox_port, "the inbox", "--inbox-port")
-        inbox_url = options.inbox_url or f"http://{LOOPBACK}:{inbox_port}"
-        options = options.model_copy(update={"inbox_url": inbox_url})
-        inherited["HANDRAIL_PREFECT_INBOX_URL"] = inbox_url
+        environment.require_free(inbox.port, "the inbox", "--inbox-port")
+
+    linked = inherited | ({INBOX_URL: inbox.url} if inbox else {})
     if api:
-        variables = _adopt(environment.for_client(inherited, settings, options, api))
+        variables = _adopt(environment.for_client(linked, settings, options, api))
     else:
-        variables = _adopt(environment.for_own_server(inherited, settings, options, port))
+        variables = _adopt(environment.for_own_server(linked, settings, options, port))
 
     with _until_stopped() as stack:
         engine, children = stack.enter_context(Engine()), []
         if not api:
             say("Starting Prefect…")
             stack.enter_context(_sole_use_of_home(settings))
-            children.append(stack.enter_context(server(settings, variables, port)))
+            children.append(stack.enter_context(_server(settings, variables, port)))
 
         # While the server starts.
         from handrail.orchestration import deploying, flows
 
         flows.declared_in(settings)
         if not api:
-            await_server(children[0], variables["PREFECT_API_URL"])
+            _await_server(children[0], variables["PREFECT_API_URL"])
         with _client() as client:
             names = deploying.deploy(client, settings, options.pool)
 
@@ -77,10 +82,10 @@ def up(
         say(f"Deployed    {', '.join(names)}")
         say(f"Prefect UI  {_shown(variables['PREFECT_UI_URL'])}")
         say(f"Logs        {worker_log.parent}")
-        if inbox_port:
-            say(f"Inbox       {options.inbox_url}")
-            arguments = ["handrail", "inbox", "--port", str(inbox_port)]
-            children.append(stack.enter_context(Child("inbox", arguments, variables)))
+        if inbox:
+            say(f"Inbox       {inbox.url}")
+            arguments = ["handrail", "inbox", "--port", str(inbox.port)]
+            children.append(stack.enter_context(Child("inbox", arguments, inherited)))
         say("Ready. Ctrl-C stops it all; runs carry on at the next start.")
         _supervise(engine, options, children)
 
@@ -115,13 +120,12 @@ def reconcile(settings: Settings, options: PrefectOptions, once: bool) -> None:
             _supervise(engine, options, [])
 
 
-def server(settings: Settings, variables: Mapping[str, str], port: int) -> Child:
-    (settings.home / "prefect").mkdir(parents=True, exist_ok=True)
+def _server(settings: Settings, variables: Mapping[str, str], port: int) -> Child:
     arguments = ["prefect", "server", "start", "--host", LOOPBACK, "--port", str(port)]
     return Child("Prefect server", arguments, variables, settings.home / "logs" / "server.log")
 
 
-def await_server(child: Child, api: str) -> None:
+def _await_server(child: Child, api: str) -> None:
     give_up = time.monotonic() + _SERVER_START_SECONDS
     with httpx2.Client(trust_env=False) as client:
         while not child.has_ended and time.monotonic() < give_up:
@@ -209,7 +213,6 @@ def _until_stopped() -> Iterator[ExitStack]:
 
 @contextmanager
 def _sole_use_of_home(settings: Settings) -> Iterator[None]:
-    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         held = FileLock(settings.home / "up.lock").acquire(blocking=False)
     except Timeout:
@@ -230,6 +233,9 @@ def _use_given_server(settings: Settings, options: PrefectOptions) -> dict[str, 
 
 
 def _adopt(variables: dict[str, str]) -> dict[str, str]:
+    home = Path(variables["PREFECT_HOME"])
+    home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.mkdir(exist_ok=True)
     for name in os.environ.keys() - variables.keys():
         del os.environ[name]
     os.environ.update(variables)

@@ -1,12 +1,14 @@
 """The flow run states that Handrail sets, and what a flow run's past states say."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
-from prefect.states import Cancelled, Completed, Failed, State
+from prefect.client.schemas.objects import StateType
+from prefect.states import State
 
 from handrail.engine.views import Run
+from handrail.journal.journal import ErasedError
 
 RESUMING = "Resuming"
 """Prefect's own name for a suspended flow run that is due again."""
@@ -14,13 +16,24 @@ RECOVERING = "Recovering"
 GAVE_UP = "GaveUp"
 PAUSE_PREFIX = "task-"
 
+ENDS = {
+    "completed": StateType.COMPLETED,
+    "failed": StateType.FAILED,
+    "rejected": StateType.CANCELLED,
+    "cancelled": StateType.CANCELLED,
+}
+
 
 def final_state(run: Run[Any]) -> State[Any]:
-    if run.status == "completed":
-        return Completed(message=f"Run {run.id} completed.")
-    if run.status == "failed":
-        return Failed(message=run.error)
-    return Cancelled(name=run.status.capitalize(), message=run.error)
+    return _ended(run.status, run.error or f"Run {run.id} {run.status}.")
+
+
+def of_erased(erased: ErasedError) -> State[Any]:
+    return _ended(erased.status, str(erased))
+
+
+def _ended(status: str, message: str) -> State[Any]:
+    return State(type=ENDS[status], name=status.capitalize(), message=message)
 
 
 def is_asking(state: State[Any]) -> bool:
@@ -44,6 +57,7 @@ def was_retried(past: Sequence[State[Any]]) -> bool:
 
 
 def _launches(past: Sequence[State[Any]]) -> list[str]:
-    """Latest first."""
+    """Latest first. A worker may report one death twice, and so crash a launch that is only due."""
     ordered = sorted(past, key=lambda state: state.timestamp, reverse=True)
-    return [state.name or "" for state in ordered if state.is_scheduled()]
+    begun = (state for then, state in pairwise(ordered) if then.is_pending() or then.is_running())
+    return [state.name or "" for state in begun if state.is_scheduled()]

@@ -12,6 +12,7 @@ from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
 
 from handrail.engine.engine import Engine
 from handrail.engine.views import Run, Task
+from handrail.journal.journal import ErasedError
 from handrail.journal.tables import RunRow
 from handrail.orchestration.markdown import link, literal, table
 from handrail.orchestration.sweeping import Passed
@@ -75,7 +76,10 @@ def tally(rows: Sequence[RunRow], passed: Passed) -> str:
 
 def of_sweep(engine: Engine, rows: Sequence[RunRow], passed: Passed, inbox: str | None) -> str:
     def note(row: RunRow) -> str:
-        run = engine.get_run(row.id)
+        try:
+            run = engine.get_run(row.id)
+        except ErasedError:
+            return "Erased."
         asked = [f"{_task_link(task, inbox)} {literal(task.reason)}" for task in run.tasks]
         return " ".join(asked) or literal(run.error or "")
 

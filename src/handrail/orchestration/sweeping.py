@@ -11,6 +11,7 @@ from handrail.engine.calling import in_thread
 from handrail.engine.engine import Engine
 from handrail.errors import HandrailError, InputError, JournalError
 from handrail.journal import events as e
+from handrail.journal.journal import ErasedError
 from handrail.orchestration.launchers import can_move, launcher_of, runs_of
 from handrail.orchestration.sweeps import Item, Later, Sweep
 
@@ -90,6 +91,8 @@ class Sweeping:
         def guarded() -> None:
             try:
                 work()
+            except ErasedError:
+                self.passed.known += 1
             except JournalError:
                 raise
             except HandrailError as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -53,12 +53,9 @@ class TaskRuns(Observer):
                 self._note(span.path, UUID(task_run.id))
             try:
                 outcome.set_result(work())
-            except (signals.Signal, Exception) as raised:
+            except BaseException as raised:
                 outcome.set_exception(raised)
-            state = _state(span, outcome)
-            if state.message:
-                get_run_logger().info("%s", state.message)
-            return state
+            return _state(span, outcome)
 
         task = Task(
             show,
@@ -81,8 +78,9 @@ class TaskRuns(Observer):
     def _upstream(self, span: Span) -> list[State[Any]]:
         if span.kind not in _STEP_KINDS or span.node is None:
             return []
+        # Prefect draws an edge from a state that it is told to wait for, if that has any data.
         return [
-            Completed(state_details=StateDetails(task_run_id=task_run_id))
+            Completed(data=path, state_details=StateDetails(task_run_id=task_run_id))
             for node in set(_steps_behind(span.node, set()))
             for path, task_run_id in list(self._shown.get(node.address, {}).items())
             if _in_same_item(path, span.path)
@@ -101,7 +99,9 @@ def _steps_behind(node: Node, seen: set[Node]) -> Iterator[Node]:
 
 def _in_same_item(one: str, other: str) -> bool:
     """False for paths that part inside the brackets of an `each` or a loop."""
-    shared = commonprefix([one, other])
+    shared = [
+        c for c, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    ]
     return shared.count("[") == shared.count("]")
 
 
@@ -122,8 +122,10 @@ def _state(span: Span, outcome: Future[Any]) -> State[Any]:
             return Cancelled(message="The run is ending.")
         case signals.Failed(failure=failure):
             return Failed(message=f"{failure.message}\n{failure.traceback}".strip())
-        case error:
+        case Exception() as error:
             return Failed(message=f"{type(error).__name__}: {error}")
+        case _:
+            return Cancelled(name="Interrupted", message="The process was told to stop.")
 
 
 def _finished(span: Span, result: object) -> State[Any]:

@@ -1,0 +1,92 @@
+"""Prefect is brought in line with the journal, on a real server. The model is scripted."""
+
+import pytest
+
+from tests.orchestration.prefect_api import eventually
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_failed_run_stays_failed_until_retry_carries_it_on_from_the_journal(site):
+    broken = site.cue("break-connect-F1")
+    flow_run = site.api.launch("pay", number="F1")
+    assert "The connect of F1 is broken." in flow_run.reaches("Failed")["message"]
+    [event] = eventually(lambda: site.api.events(site.run_of(flow_run).id))
+    assert event["event"] == "handrail.run.failed"
+
+    broken.unlink()
+    flow_run.retry()
+
+    flow_run.reaches("Completed")
+    assert "Recovering" not in flow_run.past
+    assert site.book("received").count(["F1"]) == 1
+    assert site.run_of(flow_run).history.spent.calls == 1
+    assert site.postings("F1") == ["10"]
+
+
+def test_a_parameter_that_cannot_be_used_fails_the_flow_run_with_its_cause(site):
+    flow_run = site.api.launch("pay_file", document="nowhere.txt")
+    assert "There is no file nowhere.txt" in flow_run.reaches("Failed")["message"]
+    assert "Traceback" not in flow_run.logs
+
+
+def test_a_run_that_keeps_killing_its_process_is_given_up_with_a_clear_failure(site):
+    site.cue("die-receive-K1")
+    flow_run = site.api.launch("pay", number="K1")
+
+    state = flow_run.reaches("GaveUp")
+
+    assert state["type"] == "FAILED" and "lost 2 times in a row" in state["message"]
+    assert flow_run.past.count("Recovering") == 1
+    run = site.run_of(flow_run)
+    assert (run.status, run.error) == ("failed", state["message"])
+
+
+def test_cancel_stops_a_run_that_is_at_work(site):
+    site.cue("hold-receive-X1")
+    flow_run = site.api.launch("pay", number="X1")
+    process = site.holder("X1")
+
+    flow_run.cancel()
+
+    eventually(lambda: site.run_of(flow_run).status == "cancelled" and not process.is_running())
+    flow_run.reaches("Cancelled")
+    assert site.postings("X1") == []
+
+
+def test_a_flow_run_that_an_operator_suspends_is_left_alone_until_it_is_resumed(site):
+    hold = site.cue("hold-receive-S1")
+    flow_run = site.api.launch("pay", number="S1")
+    process = site.holder("S1")
+    suspended = {"type": "PAUSED", "name": "Suspended", "state_details": {"pause_reschedule": True}}
+    site.api("POST", f"/flow_runs/{flow_run.id}/set_state", {"state": suspended})
+    # Prefect tells the process a moment later, and gives no sign that it has.
+    site.command("handrail", "reconcile", "--once")
+    hold.unlink()
+    eventually(lambda: not process.is_running())
+
+    if site.run_of(flow_run).status == "running":
+        site.command("handrail", "reconcile", "--once")
+        assert flow_run.state["name"] == "Suspended"
+        flow_run.resume(None)
+    flow_run.reaches("Completed")
+    assert site.postings("S1") == ["10"]
+
+
+def test_two_reconcilers_give_a_decided_run_whose_flow_run_was_deleted_one_new_flow_run(site):
+    second = site.start("handrail", "reconcile", **site.as_client())
+    flow_run = site.api.launch("pay", number="D1", amount="5000")
+    flow_run.reaches("Suspended")
+    run = site.run_of(flow_run)
+    site.api("DELETE", f"/flow_runs/{flow_run.id}")
+
+    site.engine.approve(run.tasks[0].id, by="clerk")
+
+    def stand_ins():
+        found = site.api.flow_runs(flow_runs={"tags": {"all_": [f"handrail-run:{run.id}"]}})
+        return [one["state_name"] for one in found]
+
+    eventually(lambda: "Completed" in stand_ins())
+    assert second.interrupt() == 0, second.output
+    assert stand_ins() == ["Completed"]
+    assert site.postings("D1") == ["5000"]

@@ -1,0 +1,99 @@
+"""`handrail up` and `deploy`, and a flow of the user's own, on a real Prefect server."""
+
+import httpx2
+import psutil
+import pytest
+
+from tests.orchestration.prefect_api import eventually
+
+pytestmark = pytest.mark.slow
+
+OWN_FLOW = """
+from prefect import flow
+
+from flows.bills import pay
+from handrail.orchestration import run_in_flow
+
+tries = []
+
+@flow(retries=1)
+def month_end():
+    run = run_in_flow(pay, {"number": "E1"})
+    tries.append(run.id)
+    assert len(tries) == 2
+    print("Ended with", run.output, "in", len(set(tries)), "run.")
+
+month_end()
+"""
+
+
+def test_each_workflow_is_a_deployment_with_a_typed_form(site):
+    deployment = site.api.deployment("pay")
+    form = deployment["parameter_openapi_schema"]
+    assert (deployment["description"], form["required"]) == ("Pay one bill.", ["number"])
+    assert form["properties"]["number"]["type"] == "string"
+    assert form["properties"]["amount"]["default"] == "10"
+
+    path = f"/deployments/{deployment['id']}/create_flow_run"
+    assert site.api.http.post(path, json={"parameters": {"amount": []}}).status_code == 409
+
+
+def test_the_server_is_on_loopback_sends_no_telemetry_and_is_closed_to_other_sites(site):
+    held = psutil.net_connections("tcp")
+    listening = [one.laddr for one in held if one.status == psutil.CONN_LISTEN]
+    assert [where.ip for where in listening if where.port == site.api.port] == ["127.0.0.1"]
+    assert site.api("GET", "/admin/settings")["server"]["analytics_enabled"] is False
+    answer = site.api.http.get("/health", headers={"Origin": "https://elsewhere.example"})
+    assert "access-control-allow-origin" not in answer.headers
+
+
+def test_the_inbox_is_served_where_up_says(site):
+    inbox = f"http://127.0.0.1:{site.variables['HANDRAIL_INBOX_PORT']}"
+    site.process.says(f"The inbox is at {inbox}")
+    assert f"Inbox       {inbox}" in site.process.output
+    assert httpx2.get(f"{inbox}/sign-in", trust_env=False, timeout=60).is_success
+
+
+def test_a_workflow_runs_once_inside_a_flow_of_the_users_own_that_is_retried(site):
+    (site.project / "month_end.py").write_text(OWN_FLOW)
+
+    assert "Ended with E1 in 1 run." in site.command("month_end")
+
+    assert site.postings("E1") == ["10"]
+    where = {"flows": {"name": {"any_": ["month_end"]}}}
+    names = lambda: [one["name"] for one in site.api("POST", "/task_runs/filter", where)]  # noqa: E731
+    eventually(lambda: "effect: settle/post" in names())
+
+
+def test_ctrl_c_leaves_no_process_and_a_restart_keeps_schedules_and_carries_runs_on(site):
+    schedules = f"/deployments/{site.api.deployment('pay_file')['id']}/schedules"
+    site.api("POST", schedules, [{"schedule": {"cron": "0 3 29 2 *"}, "active": True}])
+    [declared] = (sweep := site.api.deployment("sweep_folder"))["schedules"]
+    site.api("DELETE", f"/deployments/{sweep['id']}/schedules/{declared['id']}")
+    waiting = site.api.launch("pay", number="U1", amount="5000")
+    hold = site.cue("hold-post-U2")
+    working = site.api.launch("pay", number="U2")
+    waiting.reaches("Suspended")
+    site.holder("U2")
+    family = site.process.family()
+
+    assert site.process.interrupt() == 0, site.process.output
+
+    assert [one for one in family if one.is_running() and one.status() != "zombie"] == []
+    assert "Traceback" not in site.process.output
+    hold.unlink()
+    site.engine.approve(site.run_of(waiting).tasks[0].id, by="clerk")
+    site.process = site.up()
+
+    assert [(one["schedule"]["cron"], one["active"]) for one in site.api("GET", schedules)] == [
+        ("0 3 29 2 *", True)
+    ]
+    assert site.api.deployment("sweep_folder")["schedules"] == []
+    waiting.reaches("Completed")
+    working.reaches("Completed")
+    assert (site.postings("U1"), site.postings("U2")) == (["5000"], ["10"])
+
+
+def test_the_users_own_prefect_profile_is_left_alone(site):
+    [profile] = (site.folder / "user" / ".prefect").iterdir()
+    assert profile.read_text().endswith('"http://127.0.0.1:9/api"\n')
