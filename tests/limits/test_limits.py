@@ -1,0 +1,140 @@
+"""The limits in docs/limits.md, met from both sides by the real command under a cap on memory."""
+
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+MB, MIB, GIB = 10**6, 2**20, 2**30
+WRONG_INPUT, FAILED = 2, 1
+ROW = "Steel bolts M8, zinc plated      12   4.50      54.00"
+
+
+@pytest.fixture
+def empty_file(tmp_path):
+    """Of any size, yet it takes no room on the disk."""
+
+    def make(size):
+        with (path := tmp_path / "large.bin").open("wb") as file:
+            file.truncate(size)
+        return path
+
+    return make
+
+
+@pytest.fixture
+def pdf(tmp_path):
+    def make(pages, rows=(ROW,) * 40):
+        canvas = Canvas(str(path := tmp_path / "long.pdf"), pageCompression=1)
+        for _ in range(pages):
+            for number, row in enumerate(rows):
+                canvas.drawString(40, 800 - 16 * number, row)
+            canvas.showPage()
+        canvas.save()
+        return path
+
+    return make
+
+
+@pytest.fixture
+def text_file(tmp_path):
+    def make(text):
+        (path := tmp_path / "text.txt").write_text(text)
+        return path
+
+    return make
+
+
+def output(ended):
+    assert (ended.code, ended.err) == (0, "")
+    return ended.json["output"]
+
+
+def refusal(ended, code):
+    """Its message, which is one line, and the same for a person and for a script."""
+    assert (ended.code, ended.err.count("\n")) == (code, 1), ended.err
+    assert ended.err == f"Error: {ended.json['error']}\n"
+    return ended.err
+
+
+def test_the_cap_holds(capped):
+    assert "MemoryError" in capped("pass_on", GIB).json["error"]
+
+
+@pytest.mark.parametrize("size", [50 * MIB + 1, 8 * GIB])
+def test_a_file_over_the_limit_starts_no_run(capped, empty_file, size):
+    ended = capped("keep", empty_file(size))
+
+    assert "limit of 50 MB" in refusal(ended, WRONG_INPUT)
+    assert "max_file_bytes" in ended.err and "id" not in ended.json
+
+
+@pytest.mark.slow
+def test_a_file_at_the_limit_is_stored(capped, empty_file):
+    assert output(capped("keep", empty_file(50 * MIB))) == 50 * MIB
+
+
+@pytest.mark.slow
+def test_a_document_over_the_limit_is_not_opened(capped, empty_file):
+    assert "30 MB" in refusal(capped("read", empty_file(30 * MB + 1)), WRONG_INPUT)
+
+
+@pytest.mark.slow
+def test_a_document_at_the_limit_is_read(capped, pdf):
+    file = pdf(1)
+    body, mark, end = file.read_bytes().rpartition(b"startxref")
+    padding = b"%".ljust(30 * MB - file.stat().st_size - 1) + b"\n"
+    file.write_bytes(body + padding + mark + end)
+
+    assert output(capped("read", file)) == [1, "54.00"]
+
+
+def test_a_text_over_the_limit_is_refused(capped, text_file):
+    assert "is 1 MB" in refusal(capped("read", text_file("a" * (MB + 1))), WRONG_INPUT)
+
+
+@pytest.mark.slow
+def test_a_text_at_the_limit_is_read_to_its_end(capped, text_file):
+    text = (f"{ROW}\n" * 20_000)[: MB - 4] + " end"
+    assert output(capped("read", text_file(text))) == [1, "end"]
+
+
+def test_a_pdf_with_a_page_too_many_is_refused(capped, pdf):
+    message = refusal(capped("read", pdf(101, [ROW])), WRONG_INPUT)
+    assert "101 pages, and the limit is 100" in message
+
+
+@pytest.mark.slow
+def test_a_hundred_full_pages_are_read(capped, pdf):
+    assert output(capped("read", pdf(100))) == [100, "54.00"]
+
+
+def test_a_value_may_be_as_large_as_the_limit_and_no_larger(capped):
+    letters = 16 * MIB - len('""')
+
+    assert output(capped("pass_on", letters)) == letters
+    message = refusal(capped("pass_on", letters + 1), FAILED)
+    assert "result of write" in message and "max_value_bytes" in message
+
+
+def test_a_value_may_be_nested_as_deep_as_the_limit_and_no_deeper(capped):
+    assert output(capped("make_nested", 200)) == 200
+    assert "result of nest" in refusal(capped("make_nested", 201), FAILED)
+
+
+def test_input_that_is_nested_without_end_starts_no_run(capped, text_file):
+    file = text_file('{"value": ' + "[" * 100_000 + "]" * 100_000 + "}")
+    assert "depth" in refusal(capped("take_nested", "--input", f"@{file}"), WRONG_INPUT)
+
+
+def test_one_item_too_many_is_refused(capped):
+    message = refusal(capped("fan_out", 100_001), FAILED)
+    assert "limit of 100,000" in message and "max_items" in message
+
+
+@pytest.mark.slow
+def test_as_many_items_as_the_limit_allows_all_run(capped):
+    assert output(capped("fan_out", 100_000)) == 100_000 * 100_001
+
+
+def test_a_limit_is_a_setting(capped, tmp_path):
+    (tmp_path / "handrail.toml").write_text("[engine]\nmax_value_bytes = 20_000_000\n")
+    assert output(capped("pass_on", 17 * MB)) == 17 * MB
