@@ -32,14 +32,14 @@ class Workflow(Declared, Generic[P, T]):
         budget: Budget | None,
         audit: float,
         compare: Mapping[str, FieldRule] | None = None,
-        normalise: Callable[[Any], Any] | None = None,
+        align: Callable[[Any, Any], Any] | None = None,
     ) -> None:
         super().__init__(fn)
         self.name = self.function.name
         self.budget = budget
         self.audit = audit
         self.compare = dict(compare or {})
-        self.normalise = normalise
+        self.align = align
         for field, rule in self.compare.items():
             if not callable(rule) and rule not in get_args(NamedRule):
                 raise DefinitionError(
@@ -124,7 +124,7 @@ def workflow(
     budget: Budget | None = None,
     audit: float = 0,
     compare: Mapping[str, FieldRule] | None = None,
-    normalise: Callable[[Any], Any] | None = None,
+    align: Callable[[Any, Any], Any] | None = None,
 ) -> Callable[[Callable[P, T]], Workflow[P, T]]: ...
 def workflow(
     fn: Callable[..., Any] | None = None,
@@ -133,7 +133,7 @@ def workflow(
     budget: Budget | None = None,
     audit: float = 0,
     compare: Mapping[str, FieldRule] | None = None,
-    normalise: Callable[[Any], Any] | None = None,
+    align: Callable[[Any, Any], Any] | None = None,
 ) -> Any:
     """Declare a workflow. Its body wires steps together, and is checked as it is defined.
 
@@ -142,10 +142,11 @@ def workflow(
 
     `compare` tells an evaluation how to judge a field, such as `supplier` or `lines.description`:
     by its `"words"` alone, as a list in `"any_order"`, not at all (`"ignore"`), or by a function
-    of the expected and the actual value. `normalise` first rewrites each of the two as a whole,
-    for a rule that spans fields. Both see plain JSON, and an expected value may lack fields.
+    of the expected and the actual value. For a rule that spans fields, `align(expected, actual)`
+    first gives the actual result as the label would put it. Both see plain JSON, and an expected
+    value may lack fields.
     """
     declare: Any = functools.partial(
-        Workflow, budget=budget, audit=audit, compare=compare, normalise=normalise
+        Workflow, budget=budget, audit=audit, compare=compare, align=align
     )
     return declare if fn is None else declare(fn)

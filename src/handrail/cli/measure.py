@@ -1,7 +1,0 @@
-"""Commands."""
-
-import typer
-
-
-def register(app: typer.Typer) -> None:
-    pass

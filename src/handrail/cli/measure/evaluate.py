@@ -1,0 +1,81 @@
+"""`handrail eval`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handrail.cli import output
+from handrail.cli.measure.options import (
+    Html,
+    Jobs,
+    exit_unless,
+    present,
+    rehearsal_of,
+    share_option,
+)
+from handrail.cli.options import AsJson, Flow, Model
+
+if TYPE_CHECKING:
+    from handrail.measure.evaluation.rehearsal import Rehearsal
+    from handrail.measure.evaluation.results import CaseRun, Evaluation
+
+
+def evaluate(
+    flow: Flow,
+    cases: Annotated[Path, typer.Argument(metavar="CASES", help="JSON Lines or CSV.")],
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Runs of each case.")] = 1,
+    model: Model = None,
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="What to call it. [default: FLOW-1, FLOW-2]"),
+    ] = None,
+    jobs: Jobs = None,
+    min_correct: Annotated[float | None, share_option("Exit 1 if fewer runs are right.")] = None,
+    max_silent: Annotated[float | None, share_option("Exit 1 if more are silently wrong.")] = None,
+    max_escalated: Annotated[float | None, share_option("Exit 1 if more go to a person.")] = None,
+    max_failed: Annotated[float | None, share_option("Exit 1 if more fail.")] = None,
+    proven: Annotated[
+        bool, typer.Option("--proven", help="A limit must hold for the whole 95% interval.")
+    ] = False,
+    html: Html = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run labelled cases, touching nothing live, and count the silent errors."""
+    from handrail.measure.evaluation import running, summary
+    from handrail.measure.evaluation.results import OUTCOMES
+    from handrail.measure.reports.evaluation import evaluation_report
+
+    with output.users_code():
+        rehearsal = rehearsal_of(flow, model)
+        evaluation = run_cases(rehearsal, running.plan(rehearsal, cases, repeats), name, jobs)
+
+    given = zip(OUTCOMES, (min_correct, max_silent, max_escalated, max_failed), strict=True)
+    figures = summary.summarise(evaluation)
+    limits = {outcome: limit for outcome, limit in given if limit is not None}
+    gates = summary.gates(figures, limits, proven=proven)
+    document = summary.as_json(evaluation, figures) | {"limits": gates}
+    present(lambda: evaluation_report(evaluation, figures, gates), document, as_json, html)
+    exit_unless(all(gate.passed for gate in gates))
+
+
+def run_cases(
+    rehearsal: "Rehearsal", planned: "Evaluation", name: str | None = None, jobs: int | None = None
+) -> "Evaluation":
+    from handrail.cli.measure.progress import Tally
+    from handrail.measure.evaluation import running
+
+    def progress(evaluation: "Evaluation", run: "CaseRun | None") -> None:
+        if run is not None:
+            tally.add(run.outcome)
+            return
+        verb = "Starting" if evaluation.started_at == planned.started_at else "Carrying on"
+        output.note(f"{verb} the evaluation {evaluation.name}.")
+        tally.begin(len(evaluation.cases) * evaluation.repeats)
+
+    try:
+        with Tally() as tally:
+            return running.evaluate(rehearsal, planned, name=name, jobs=jobs, progress=progress)
+    except KeyboardInterrupt:
+        output.note("Interrupted. Nothing is lost: give the same command to carry on.")
+        raise

@@ -1,0 +1,93 @@
+"""What the measuring commands share: their options, and how they begin and end."""
+
+import sys
+from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from handrail.cli import output
+from handrail.errors import InputError
+
+if TYPE_CHECKING:
+    from handrail.measure.evaluation.rehearsal import Rehearsal
+    from handrail.measure.evaluation.store import Store
+    from handrail.measure.reports.blocks import Report
+
+
+def share(text: str) -> float:
+    """A bare 2 could be meant as 2%, and would switch a limit off, so it is refused."""
+    try:
+        number = Decimal(str(text).strip().removesuffix("%").replace(",", "."))
+        value = float(number / 100 if str(text).strip().endswith("%") else number)
+    except InvalidOperation:
+        value = -1
+    if not 0 <= value <= 1:
+        raise typer.BadParameter(f"'{text}' is not a share. Write it like 2% or 0.02.")
+    return value
+
+
+def share_option(help_text: str, *names: str) -> Any:
+    return typer.Option(*names, parser=share, metavar="SHARE", help=help_text)
+
+
+Html = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Runs at once. [default: 4; 1 on the embedded model]"),
+]
+From = Annotated[
+    str | None,
+    typer.Option(
+        "--from", metavar="EVALUATION", help="Its name or file. [default: the workflow's latest]"
+    ),
+]
+
+
+def rehearsal_of(flow: str, model: str | None = None) -> "Rehearsal":
+    """Production's journal is not opened."""
+    from handrail.engine.loading import Catalogue
+    from handrail.measure.evaluation.rehearsal import Rehearsal
+    from handrail.settings import Settings
+
+    settings = Settings.load(model=model)
+    return Rehearsal(settings, Catalogue(settings.project).find(flow))
+
+
+def store() -> "Store":
+    from handrail.measure.evaluation.store import Store
+    from handrail.settings import Settings
+
+    return Store(Settings.load().home)
+
+
+def present(
+    report: Callable[[], "Report"], document: Any, as_json: bool, html: Path | None = None
+) -> None:
+    if html is not None:
+        from handrail.measure.reports.html import page
+
+        try:
+            html.parent.mkdir(parents=True, exist_ok=True)
+            html.write_text(page(report()), encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise InputError(f"{html} cannot be written: {error.strerror}.") from None
+        output.note(f"Wrote {html}.")
+
+    if as_json:
+        from pydantic_core import to_jsonable_python
+
+        output.print_json(to_jsonable_python(document))
+    else:
+        from handrail.cli.measure.terminal import show
+
+        show(report())
+
+
+def exit_unless(passed: bool) -> None:
+    if not passed:
+        sys.exit(output.FAILED)

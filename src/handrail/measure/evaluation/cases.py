@@ -1,0 +1,179 @@
+"""Reads labelled cases, and refuses the file, naming its bad rows, before anything runs."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from handrail.engine.paths import address_of
+from handrail.errors import InputError
+from handrail.measure.evaluation.labels import Labels
+from handrail.measure.evaluation.results import Case
+from handrail.measure.evaluation.rows import Row, key_of, read_rows
+from handrail.measure.evaluation.spellings import Speller, field_named, named
+from handrail.measure.shapes import Shape
+
+_PARTS = ("id", "input", "expected", "steps")
+_MOST_FAULTS = 10
+
+
+def read_cases(file: Path, labels: Labels, digest: Callable[[dict[str, Any]], str]) -> list[Case]:
+    """`digest` is given each input, and raises an `InputError` if a run would refuse it."""
+    parameters = ", ".join(labels.inputs)
+    rows = read_rows(
+        file,
+        lambda heading: _is_known(heading, labels),
+        f"a column for each parameter ({parameters}), and one for each expected field",
+    )
+    speller = Speller(rows, file.absolute().parent)
+    columns = _columns(rows, labels, file) if rows[0].from_table else {}
+
+    cases: dict[str, Case] = {}
+    faults = []
+    for row in rows:
+        try:
+            values = _nested(row, columns, labels, speller) if row.from_table else row.values
+            case = _case(row, values, labels, speller)
+            case.digest = digest(case.input)
+            if earlier := cases.get(case.id):
+                raise ValueError(f"the id {case.id!r:.60} is also that of {earlier.where.lower()}")
+            cases[case.id] = case
+        except (ValueError, InputError) as error:
+            faults.append(f"{row.where}: {error}" + ("" if str(error)[-1] in ".?" else "."))
+
+    if len(faults) > _MOST_FAULTS:
+        faults[_MOST_FAULTS:] = [f"And {len(faults) - _MOST_FAULTS} more rows."]
+    if faults:
+        raise InputError("\n".join(faults))
+    return list(cases.values())
+
+
+def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) -> Case:
+    parts = {key_of(name): value for name, value in values.items()}
+    given, steps = parts.get("input"), parts.get("steps") or {}
+    if not isinstance(given, dict):
+        raise ValueError('it needs "input", an object with the workflow\'s parameters')
+    if not isinstance(steps, dict):
+        raise ValueError('"steps" must be an object with the expected output of each step')
+
+    case_id = parts.get("id")
+    case = Case(
+        id=f"line {row.line}" if case_id in (None, "") else str(case_id).strip(),
+        input={},
+        has_expected="expected" in parts,
+        where=f"Line {row.line}",
+    )
+    for key, value in given.items():
+        name = named(key, list(labels.inputs), "the input")
+        case.input[name] = speller.value(value, labels.inputs[name], name)
+    for key, value in steps.items():
+        path = _step_named(key, labels)
+        case.steps[path] = speller.value(value, labels.matcher(path).shape, path)
+        if not labels.matcher(path).match(case.steps[path], None).fields or value == {}:
+            del case.steps[path]
+
+    if case.has_expected:
+        case.expected = speller.value(parts["expected"], labels.result.shape, "expected")
+        case.has_expected = case.expected != {} and bool(
+            labels.result.match(case.expected, None).fields
+        )
+    if not case.has_expected and not case.steps:
+        raise ValueError('it has no "expected" value to compare, so any result would pass')
+    return case
+
+
+def _step_named(given: str, labels: Labels) -> str:
+    """A step in a sub-workflow or a branch may go by its own name, if no other has it."""
+    if address_of(given) in labels.steps:
+        return given
+    alike = [a for a, node in labels.steps.items() if key_of(node.label) == key_of(given)]
+    return alike[0] if len(alike) == 1 else named(given, list(labels.steps), "the workflow")
+
+
+def _columns(rows: list[Row], labels: Labels, file: Path) -> dict[str, list[str]]:
+    """For each heading, the place in a case that its cells fill. Remarks have none."""
+    columns: dict[str, list[str]] = {}
+    for heading in {heading: None for row in rows for heading in row.values}:
+        try:
+            place = _place(heading, labels)
+        except ValueError as error:
+            raise InputError(
+                f"The column {heading!r:.60} of {file} cannot be placed: {str(error).rstrip('.')}. "
+                "Begin its heading with # if it is only a remark."
+            ) from None
+        if place in columns.values():
+            raise InputError(f"{file} has two columns for {'.'.join(place)}. Remove one.")
+        if place:
+            columns[heading] = place
+    return columns
+
+
+def _is_known(heading: str, labels: Labels) -> bool:
+    try:
+        place = _place(heading, labels)
+    except ValueError:
+        return False
+    # A result that may have any field would make a heading of every word.
+    guessed = place[:1] == ["expected"] and not key_of(heading).startswith("expected")
+    return bool(place) and (not guessed or place[1] in labels.result.shape.names)
+
+
+def _place(heading: str, labels: Labels) -> list[str]:
+    key, parameters, shape = key_of(heading), list(labels.inputs), labels.result.shape
+    if not key or heading.startswith("#") or re.fullmatch(r"unnamed\d+", key):
+        return []
+    if key in map(key_of, parameters):
+        return ["input", named(heading, parameters, "the input")]
+    if key in _PARTS:
+        return [key]
+
+    prefixed = re.fullmatch(r"(input|expected|steps)[.:_ ]+(.+)", heading, re.IGNORECASE)
+    if prefixed is None or key in map(key_of, shape.names):
+        if key in ("note", "notes", "comment", "comments") and key not in map(key_of, shape.names):
+            return []
+        part, names = "expected", heading.split(".")
+    else:
+        part, names = prefixed[1].lower(), prefixed[2].split(".")
+
+    place = [part]
+    if part == "input":
+        place.append(named(names.pop(0), parameters, "the input"))
+        shape = labels.inputs[place[1]]
+    elif part == "steps":
+        place.append(_step_named(names.pop(0), labels))
+        shape = labels.matcher(place[1]).shape
+    for name in names:
+        place.append(field_named(name, shape, "the result" if place == ["expected"] else place[-1]))
+        shape = shape.field(place[-1])
+    return place
+
+
+def _nested(
+    row: Row, columns: dict[str, list[str]], labels: Labels, speller: Speller
+) -> dict[str, Any]:
+    """An empty cell is not labelled, or takes its parameter's default."""
+    values: dict[str, Any] = {"input": {}}
+    for heading, place in columns.items():
+        if not (text := row.values.get(heading)):
+            continue
+        inner = values
+        for name in place[:-1]:
+            if not isinstance(inner := inner.setdefault(name, {}), dict):
+                raise ValueError(f"{name} is given both whole and in parts")
+        inner[place[-1]] = text if place == ["id"] else _cell(text, place, labels, speller)
+    return values
+
+
+def _cell(text: str, place: list[str], labels: Labels, speller: Speller) -> Any:
+    match place:
+        case ["expected", *names]:
+            shape = labels.result.shape
+        case ["input", name, *names]:
+            shape = labels.inputs[name]
+        case ["steps", path, *names]:
+            shape = labels.matcher(path).shape
+        case _:
+            shape, names = Shape(), []
+    for name in names:
+        shape = shape.field(name)
+    return speller.cell(text, shape, ".".join(place))

@@ -1,0 +1,109 @@
+"""An engine that can touch nothing live, and a way to put many runs through it at once."""
+
+import queue
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from handrail.engine.calling import in_thread
+from handrail.engine.engine import Engine
+from handrail.engine.loading import AnyWorkflow
+from handrail.engine.resources import resources_of
+from handrail.errors import InputError
+from handrail.graph.nodes import CodeNode, EffectNode, ModelNode
+from handrail.graph.resources import Resource
+from handrail.models.backend import Backend
+from handrail.settings import Settings
+
+Item = TypeVar("Item")
+T = TypeVar("T")
+
+JOURNAL = "rehearsal.db"
+"""Not `journal.db`, or a command aimed at this folder could carry a run on with live effects."""
+
+_JOBS = 4
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    settings: Settings
+    """Production's. Of these, only the project and the model are used."""
+    workflow: AnyWorkflow
+    backend: Backend | Mapping[str, Backend] | None = None
+
+    def __post_init__(self) -> None:
+        waiting = list(_resources(self.workflow))
+        while waiting:
+            if (resource := waiting.pop())._stand_in is None:
+                raise InputError(
+                    f"The resource {resource._name} has no stand-in, and an evaluation never "
+                    f"touches a live system. Declare it with resource({resource._name}, "
+                    "stand_in=...)."
+                )
+            waiting += resources_of(resource._stand_in).values()
+
+    def engine(self, home: Path) -> Engine:
+        return Engine(
+            home=home,
+            database_url=f"sqlite:///{home / JOURNAL}",
+            project=self.settings.project,
+            model=self.backend or self.settings.model,
+            workflows=[self.workflow],
+            rehearsal=True,
+        )
+
+    @contextmanager
+    def scratch(self, prepare: Callable[[Path], None] | None = None) -> Iterator[Engine]:
+        """An engine of which nothing is kept."""
+        with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as home:
+            if prepare:
+                prepare(Path(home))
+            with self.engine(Path(home)) as engine:
+                yield engine
+
+    def usual_jobs(self, model: str) -> int:
+        """The embedded model answers one call at a time: waiting for it would count as work."""
+        asks = any(isinstance(node, ModelNode) for node in self.workflow.nodes.values())
+        return 1 if asks and model.partition(":")[0] == "local" else _JOBS
+
+
+def at_once(work: Callable[[Item], T], items: Sequence[Item], jobs: int) -> Iterator[T]:
+    """Results as they come. An interrupt does not wait for the work that is under way."""
+    waiting = iter(items)
+    results: queue.SimpleQueue[list[T] | BaseException] = queue.SimpleQueue()
+    stop = threading.Event()
+
+    def worker() -> None:
+        try:
+            for item in waiting:
+                if stop.is_set():
+                    break
+                results.put([work(item)])
+        except BaseException as error:
+            results.put(error)
+
+    for _ in range(min(jobs, len(items))):
+        in_thread(worker)
+    try:
+        for _ in items:
+            if isinstance(result := results.get(), BaseException):
+                raise result
+            yield result[0]
+    finally:
+        stop.set()
+
+
+def _resources(workflow: AnyWorkflow) -> Iterator[Resource]:
+    for node in workflow.nodes.values():
+        for check in node.checks:
+            yield from check.declared.function.resources.values()
+        if isinstance(node, CodeNode | ModelNode):
+            yield from node.step.function.resources.values()
+        elif isinstance(node, EffectNode) and (simulate := node.effect.simulate):
+            yield from simulate.resources.values()
+            if node.effect.function.resources.keys() & simulate.signature.parameters.keys():
+                yield from node.effect.function.resources.values()

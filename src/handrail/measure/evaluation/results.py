@@ -1,0 +1,62 @@
+"""What an evaluation stores. A field may be added, with a default; else `FORMAT` goes up."""
+
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from handrail.measure.blame import StepResult
+from handrail.measure.matching import Mismatch
+
+FORMAT = 1
+
+Outcome = Literal["correct", "silent_errors", "escalated", "failed"]
+OUTCOMES: tuple[Outcome, ...] = ("correct", "silent_errors", "escalated", "failed")
+
+
+class Case(BaseModel):
+    id: str
+    input: dict[str, Any]
+    expected: Any = None
+    has_expected: bool = True
+    """False where only its steps are labelled. An expected result may itself be None."""
+    steps: dict[str, Any] = {}
+    """Expected outputs, by path or by address."""
+    where: str = ""
+    digest: str = ""
+    """Of the input, in which a file counts by its content."""
+
+
+class CaseRun(BaseModel):
+    case: str
+    repeat: int
+    run: str
+    outcome: Outcome
+    reason: str = ""
+    """Why a person was asked, or why it failed."""
+    asked_by: list[str] = []
+    answer: Any = None
+    """The result, or what a person was shown in its place."""
+    fields: dict[str, bool] = {}
+    mismatches: list[Mismatch] = []
+    needless: bool | None = None
+    """Whether the answers that a check held back were right all along."""
+    steps: list[StepResult] = []
+    models: list[str] = []
+    cost: Decimal | None = None
+    seconds: float = 0
+
+
+class Evaluation(BaseModel):
+    format: int = FORMAT
+    name: str
+    workflow: str
+    model: str
+    code: str
+    """A digest of the project's code and settings."""
+    cases_file: str
+    cases: list[Case]
+    repeats: int
+    started_at: float
+    finished_at: float | None = None
+    runs: list[CaseRun] = []

@@ -1,0 +1,127 @@
+"""Reads JSON Lines, or a table as a spreadsheet saves it, into rows that know their line."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NoReturn
+
+from handrail.documents.plain import decode
+from handrail.errors import InputError
+
+_SEPARATORS = ",;\t|"
+_LONGEST_PREAMBLE = 30
+_LONGEST_CELL = 2**24
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    where: str
+    values: dict[str, Any]
+    from_table: bool
+    """Then each value is a cell's text, under its column's heading."""
+
+
+def read_rows(file: Path, is_heading: Callable[[str], bool], wanted: str) -> list[Row]:
+    """A table begins at the first row with a cell that `is_heading`. `wanted` describes those."""
+    try:
+        text = decode(file.read_bytes(), file).rstrip("\x1a\x00")
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+    except InputError:
+        raise InputError(f"{file} is not text. Save it as CSV or as JSON Lines.") from None
+
+    text = re.sub(r"\r+\n?", "\n", text)
+    is_json = file.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r"\s*\[?\s*{", text)
+    rows = list(_objects(text, file) if is_json else _table(text, file, is_heading, wanted))
+    if not rows:
+        raise InputError(f"{file} has no rows.")
+    return rows
+
+
+def key_of(name: str) -> str:
+    """Alike for `Issue date`, `issue_date` and `issueDate`."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def parse_json(text: str) -> Any:
+    return _decoder().decode(text)
+
+
+def _decoder() -> json.JSONDecoder:
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(f"{constant} is not a number")
+
+    def exact(number: str) -> float | str:
+        return float(number) if Decimal(repr(float(number))) == Decimal(number) else number
+
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            names = [name for name, _ in pairs]
+            raise ValueError(f"'{max(names, key=names.count)}' is given twice")
+        return found
+
+    return json.JSONDecoder(parse_float=exact, parse_constant=refuse, object_pairs_hook=once_each)
+
+
+def _objects(text: str, file: Path) -> Iterator[Row]:
+    """One object after another, be they on a line each, spread over several, or in one array."""
+    between = re.compile(r"(?:[\s,\[\]\ufeff]|(?://|#)[^\n]*)*")
+    decoder, end, line, counted = _decoder(), 0, 1, 0
+    while (gap := between.match(text, end)) and (start := gap.end()) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        where = f"Line {line} of {file}"
+        try:
+            values, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            fault = error.msg if isinstance(error, json.JSONDecodeError) else error
+            raise InputError(f"{where} is not valid JSON: {fault}.") from None
+        if not isinstance(values, dict):
+            raise InputError(f"{where} is not a JSON object, but {values!r:.40}.")
+        yield Row(line, where, values, from_table=False)
+
+
+def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str) -> Iterator[Row]:
+    if not text.strip():
+        return
+    csv.field_size_limit(_LONGEST_CELL)
+    lines = text.split("\n")
+    fits = [
+        (known, -skipped, separator)
+        for skipped, line in enumerate(lines[:_LONGEST_PREAMBLE])
+        for separator in _SEPARATORS
+        if (known := sum(is_heading(cell) for _, row in _cells(line, separator) for cell in row))
+    ]
+    if not fits:
+        raise InputError(f"{file} has no row of headings. It needs {wanted}.")
+
+    _, above, separator = max(fits, key=lambda fit: fit[:2])
+    rows = _cells("\n".join(lines[-above:]), separator)
+    headings = next(rows)[1]
+    if twice := [name for name in headings if name and headings.count(name) > 1]:
+        raise InputError(f"{file} has two columns called '{twice[0]}'. Remove one.")
+
+    for number, cells in rows:
+        where = f"Line {number - above} of {file}"
+        if not any(cells) or cells == headings:
+            continue
+        if any(cells[len(headings) :]):
+            raise InputError(
+                f"{where} has {len(cells)} cells under {len(headings)} headings. "
+                f"Put quotes around a value that holds a {separator!r}."
+            )
+        values = {name: cell for name, cell in zip(headings, cells, strict=False) if name}
+        yield Row(number - above, where, values, from_table=True)
+
+
+def _cells(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1

@@ -1,0 +1,181 @@
+"""Runs an evaluation. Each run has a key in its journal, so carrying on repeats no work."""
+
+import hashlib
+import itertools
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+import handrail
+from handrail.engine import starting
+from handrail.engine.documents import SCHEME
+from handrail.engine.engine import Engine
+from handrail.errors import InputError
+from handrail.journal.history import History
+from handrail.measure.evaluation.cases import read_cases
+from handrail.measure.evaluation.labels import Labels
+from handrail.measure.evaluation.rehearsal import Rehearsal, at_once
+from handrail.measure.evaluation.results import Case, CaseRun, Evaluation
+from handrail.measure.evaluation.scoring import Scorer
+from handrail.measure.evaluation.store import Store
+from handrail.settings import FILE_NAME
+
+Progress = Callable[[Evaluation, CaseRun | None], None]
+"""Called as an evaluation begins, and after each of its runs."""
+
+_FILE_NAME = re.compile(rf'({SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
+
+
+def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
+    """An evaluation with its cases read and found sound, but with no name or run yet."""
+    workflow = rehearsal.workflow
+    with rehearsal.scratch() as engine:
+
+        def digest(values: dict[str, Any]) -> str:
+            inputs = starting.accept(engine.services, workflow, values).inputs
+            return _digest(_FILE_NAME.sub(r"\1", text) for text in inputs.values())
+
+        cases = read_cases(file, Labels(workflow), digest)
+        model = starting.choose_model(engine.services, workflow, None)
+    return Evaluation(
+        name="",
+        workflow=workflow.name,
+        model=model or "",
+        code=_code_digest(rehearsal),
+        cases_file=str(file),
+        cases=cases,
+        repeats=repeats,
+        started_at=time.time(),
+    )
+
+
+def evaluate(
+    rehearsal: Rehearsal,
+    planned: Evaluation,
+    *,
+    name: str | None = None,
+    jobs: int | None = None,
+    progress: Progress = lambda *_: None,
+) -> Evaluation:
+    """Carries on the evaluation of that `name`, or else an unfinished one that is just like it."""
+    store = Store(rehearsal.settings.home)
+    scorer = Scorer(Labels(rehearsal.workflow))
+    with _held(store, planned, name) as evaluation:
+        store.save(evaluation)
+        progress(evaluation, None)
+        with rehearsal.engine(store.folder(evaluation.name)) as engine:
+
+            def run(item: tuple[int, Case]) -> CaseRun:
+                repeat, case = item
+                return scorer.score(case, repeat, _run(engine, rehearsal, case, repeat))
+
+            items = list(itertools.product(range(1, evaluation.repeats + 1), evaluation.cases))
+            for result in at_once(run, items, jobs or rehearsal.usual_jobs(evaluation.model)):
+                evaluation.runs.append(result)
+                progress(evaluation, result)
+
+        places = {case.id: place for place, case in enumerate(evaluation.cases)}
+        evaluation.runs.sort(key=lambda run: (places[run.case], run.repeat))
+        evaluation.finished_at = time.time()
+        store.save(evaluation)
+    return evaluation
+
+
+def same_cases(one: Evaluation, other: Evaluation) -> bool:
+    def content(evaluation: Evaluation) -> list[Any]:
+        return [(c.id, c.digest, c.expected, c.steps) for c in evaluation.cases]
+
+    return content(one) == content(other)
+
+
+def _run(engine: Engine, rehearsal: Rehearsal, case: Case, repeat: int) -> History:
+    key = f"{_digest([case.id])}#{repeat}"
+    if (run_id := engine.journal.find(rehearsal.workflow.name, key)) is None:
+        return engine.submit(rehearsal.workflow, case.input, key=key).history
+
+    history = engine.journal.read(run_id)
+    failure = history.ended.failure if history.ended else None
+    # Trying any other failure again would keep the lucky tries, and flatter the workflow.
+    if history.status == "running" or (failure and failure.cause == "infrastructure"):
+        return engine.resume(run_id).history
+    return history
+
+
+@contextmanager
+def _held(store: Store, planned: Evaluation, name: str | None) -> Iterator[Evaluation]:
+    if name is None:
+        unfinished = (
+            found.name
+            for found in itertools.islice(store.newest_first(), 10)
+            if found.finished_at is None
+            and found.repeats == planned.repeats
+            and not _difference(found, planned)
+        )
+        name = next(unfinished, None) or _new_name(store, planned)
+
+    (folder := store.folder(name)).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"Another process is running the evaluation {name}. Wait for it, or give a --name."
+        ) from None
+    with lock:
+        earlier = store.get(name)
+        if earlier and (what := _difference(earlier, planned)):
+            raise InputError(
+                f"The evaluation {name} was made with {what}. Choose another name, "
+                f"or delete {folder}."
+            )
+        kept = earlier or planned
+        repeats = max(kept.repeats, planned.repeats)
+        yield planned.model_copy(
+            update={"name": name, "started_at": kept.started_at, "repeats": repeats, "runs": []}
+        )
+
+
+def _difference(earlier: Evaluation, planned: Evaluation) -> str | None:
+    if earlier.workflow != planned.workflow:
+        return f"another workflow, {earlier.workflow}"
+    if earlier.model != planned.model:
+        return f"another model, {earlier.model}"
+    if earlier.code != planned.code:
+        return "other code or settings"
+    return None if same_cases(earlier, planned) else "other cases"
+
+
+def _new_name(store: Store, planned: Evaluation) -> str:
+    stem = re.sub(r"\W", "_", planned.workflow)[:100]
+    for number in itertools.count(1):
+        try:
+            store.folder(name := f"{stem}-{number}").mkdir(parents=True)
+        except FileExistsError:
+            continue
+        return name
+    raise AssertionError
+
+
+def _code_digest(rehearsal: Rehearsal) -> str:
+    """Of the project's modules that are loaded, with the rest of their packages."""
+    project = rehearsal.settings.project
+    foreign = (Path(sys.prefix).resolve(), Path(handrail.__file__).resolve().parent)
+    files = {Path(rehearsal.workflow.fn.__code__.co_filename), project / FILE_NAME}
+    tops = set()
+    for module in list(sys.modules.values()):
+        name = getattr(module, "__dict__", {}).get("__file__") or ""
+        if name.startswith(str(project)) and not name.startswith(tuple(map(str, foreign))):
+            tops |= {top for top in (Path(name), *Path(name).parents) if top.parent == project}
+    for top in tops:
+        files |= set(top.rglob("*.py")) if top.is_dir() else {top}
+    texts = (file.read_text(errors="replace") for file in sorted(files) if file.is_file())
+    return _digest([rehearsal.workflow.fingerprint, *texts])
+
+
+def _digest(texts: Any) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]

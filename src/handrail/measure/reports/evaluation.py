@@ -1,0 +1,226 @@
+"""The report of one evaluation, and of a workflow's evaluations over time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePath
+
+from handrail.measure.evaluation.results import CaseRun, Evaluation, Outcome
+from handrail.measure.evaluation.summary import Gate, Summary, outcome_rates
+from handrail.measure.reports import words
+from handrail.measure.reports.blocks import (
+    Block,
+    Cell,
+    Link,
+    Point,
+    Report,
+    Section,
+    Share,
+    Shares,
+    Table,
+    Text,
+    Trend,
+)
+from handrail.measure.reports.faults import where_runs_go_wrong
+
+Address = Callable[[Evaluation], str | None]
+
+_MOST_RUNS = 1000
+_MOST_K = 10
+_HINT = 'Give a case "steps", with the output expected of each.'
+
+
+def evaluation_report(
+    evaluation: Evaluation,
+    summary: Summary,
+    gates: Sequence[Gate] = (),
+    others: Sequence[Evaluation] = (),
+    address: Address = lambda _: None,
+) -> Report:
+    """`others` are the workflow's evaluations, oldest first, and `address` leads to each."""
+    cases, repeats = len(evaluation.cases), evaluation.repeats
+    facts = [
+        evaluation.name,
+        f"{words.counted(cases, 'case')} from {PurePath(evaluation.cases_file).name}"
+        + (f", {repeats} runs each" if repeats > 1 else ""),
+        f"model {', '.join(summary.models)}" if summary.models else "no model was called",
+        words.moment(evaluation.started_at),
+    ]
+    faults = summary.faults
+    firsts = {step.first_bad_in[0] for step in faults.steps if step.first_bad_in}
+    sections = [
+        _headline(summary, repeats),
+        _details(summary, repeats),
+        *_fields(summary),
+        where_runs_go_wrong(faults, _HINT, lambda step: f"#run-{step.first_bad_in[0]}"),
+        *_checks(summary),
+        *([over_time(others, address)] if len(others) > 1 else []),
+        *_runs(evaluation, firsts),
+        *_gates(gates),
+    ]
+    return Report(f"Evaluation of {evaluation.workflow}", facts, sections)
+
+
+def over_time(evaluations: Sequence[Evaluation], address: Address) -> Section:
+    rates = [(one, outcome_rates(one.runs)) for one in evaluations]
+    outcomes: tuple[Outcome, ...] = ("correct", "silent_errors")
+    blocks: list[Block] = [
+        Trend(
+            words.NAMES[outcome],
+            [Point(one.name, found.get(outcome), address(one)) for one, found in rates],
+            words.TONES[outcome],
+        )
+        for outcome in outcomes
+        if len(evaluations) > 1
+    ]
+    rows: list[list[Cell]] = [
+        [
+            Link(one.name, address(one)),
+            words.moment(one.started_at),
+            f"{len(one.cases):,} from {PurePath(one.cases_file).name}",
+            *(found.get(outcome) for outcome in outcomes),
+        ]
+        for one, found in reversed(rates)
+    ]
+    headings = ("Evaluation", "Started", "Cases", *(words.NAMES[outcome] for outcome in outcomes))
+    return Section("Evaluations over time", [*blocks, Table(headings, rows)], "evaluations")
+
+
+def what_happened(run: CaseRun) -> str:
+    wrong = "; ".join(
+        f"{one.field} is {words.shown(one.actual)}, not {words.shown(one.expected)}"
+        for one in run.mismatches[:4]
+    )
+    wrong += f"; and {len(run.mismatches) - 4} more" if len(run.mismatches) > 4 else ""
+    if run.outcome == "silent_errors":
+        return wrong
+    verdict = {True: "The answer was right. ", False: "The answer was wrong. ", None: ""}
+    return verdict[run.needless] + words.clipped(run.reason)
+
+
+def _headline(summary: Summary, repeats: int) -> Section:
+    rates = summary.rates
+    silent = rates["silent_errors"]
+    if silent.count:
+        verdict = Text(
+            f"{words.tally(silent)} runs ended wrong with nobody asked. The true share may be "
+            f"anything from {words.span(silent)}.",
+            "bad",
+        )
+    else:
+        verdict = Text(
+            f"No run ended wrong with nobody asked. These cases show only that the true share is "
+            f"below {words.percent(silent.high)}.",
+            "good",
+        )
+    shares = [
+        Share(words.NAMES[name], rate, words.TONES[name], f"#{name}" if rate.count else None)
+        for name, rate in rates.items()
+    ]
+    note = words.RANGES
+    if repeats > 1:
+        note += " Runs of one case tend to agree, so more cases narrow it, and repeats hardly do."
+    return Section("", [verdict, Shares(shares, whole=True), Text(note, "muted")])
+
+
+def _details(summary: Summary, repeats: int) -> Section:
+    none_right = "no run was right"
+    right = summary.rates["correct"].count
+    rows: list[list[Cell]] = [
+        ["Wrong, of the results that no person saw", summary.wrong_when_unattended],
+        [
+            "Needless, of the answers that checks held back",
+            summary.needless_escalations if summary.rates["escalated"].count else "none was held",
+        ],
+        *(
+            [f"Right in all of {k} runs (pass^{k})", rate]
+            for k, rate in summary.pass_k.items()
+            if 1 < k <= _MOST_K or 1 < k == repeats
+        ),
+        [
+            "Cost for each right result",
+            words.dollars(summary.cost_per_correct) if right else none_right,
+        ],
+        [
+            "Time for each right result",
+            words.duration(summary.seconds_per_correct) if right else none_right,
+        ],
+    ]
+    return Section("In more detail", [Table((), rows)])
+
+
+def _fields(summary: Summary) -> Iterator[Section]:
+    if len(summary.fields) > 1:
+        rows: list[list[Cell]] = [
+            [name, accuracy.unattended, accuracy.overall]
+            for name, accuracy in summary.fields.items()
+        ]
+        headings = ("Field", "Right, where no person looked", "Right, held answers included")
+        yield Section("Fields", [Table(headings, rows)], "fields")
+
+
+def _checks(summary: Summary) -> Iterator[Section]:
+    rows: list[list[Cell]] = [
+        [step.address, step.first_try_wrong, step.caught, step.false_alarms]
+        for step in summary.faults.steps
+        if step.first_try_wrong
+    ]
+    headings = ("Step", "First answer wrong", "Wrong answers caught", "Right answers refused")
+    blocks: list[Block] = [Table(headings, rows)] if rows else []
+    if summary.asked_by:
+        reasons: list[list[Cell]] = [
+            [why, Link(words.counted(count, "run"), "#escalated")]
+            for why, count in summary.asked_by.items()
+        ]
+        blocks.append(Table(("A person was asked by", "In"), reasons))
+    if blocks:
+        yield Section("Models and their checks", blocks, "checks")
+
+
+def _runs(evaluation: Evaluation, linked: set[str]) -> Iterator[Section]:
+    outcomes: tuple[Outcome, ...] = ("silent_errors", "failed", "escalated", "correct")
+    for outcome in outcomes:
+        runs = [run for run in evaluation.runs if run.outcome == outcome]
+        listed = [run for n, run in enumerate(runs) if n < _MOST_RUNS or run.run in linked]
+        # Those that began to go wrong at one step stand together, as that step links to them.
+        listed.sort(key=_first_bad)
+        if not runs:
+            continue
+
+        def name(run: CaseRun) -> str:
+            return run.case + (f" (run {run.repeat})" if evaluation.repeats > 1 else "")
+
+        blocks: list[Block]
+        if outcome == "correct":
+            blocks = [Text(", ".join(map(name, listed)), "muted")]
+        else:
+            rows: list[list[Cell]] = [
+                [
+                    name(run),
+                    _first_bad(run) or ("none" if run.needless else None),
+                    what_happened(run),
+                ]
+                for run in listed
+            ]
+            anchors = {n: f"run-{run.run}" for n, run in enumerate(listed) if run.run in linked}
+            blocks = [Table(("Case", "First bad step", "What happened"), rows, anchors)]
+        if len(runs) > len(listed):
+            blocks.append(Text(f"And {len(runs) - len(listed):,} more: see --json.", "muted"))
+        title = f"{words.NAMES[outcome]}: {words.counted(len(runs), 'run')}"
+        yield Section(title, blocks, outcome, brief=outcome != "correct")
+
+
+def _first_bad(run: CaseRun) -> str:
+    return next((step.address for step in run.steps if step.is_bad), "")
+
+
+def _gates(gates: Sequence[Gate]) -> Iterator[Section]:
+    rows: list[list[Cell]] = [
+        [
+            words.NAMES[gate.outcome],
+            f"at {'least' if gate.outcome == 'correct' else 'most'} {words.percent(gate.limit)}",
+            words.percent(gate.found),
+            Link("met", tone="good") if gate.passed else Link("NOT MET", tone="bad"),
+        ]
+        for gate in gates
+    ]
+    if rows:
+        yield Section("Limits", [Table(("Share", "Limit", "Found", ""), rows)])
