@@ -1,0 +1,23 @@
+# One image for the Prefect server, the workers and the inbox, so that their versions agree.
+# Its context is the project, with Handrail's wheel in dist/:
+#
+#   pip wheel --no-deps --wheel-dir dist PATH/TO/HANDRAIL
+FROM python:3.11-slim
+
+# A constraints.txt in the project pins the dependencies.
+COPY dist/handrail-*.whl constraints*.txt /tmp/install/
+RUN touch /tmp/install/constraints.txt \
+    && pip install --no-cache-dir --constraint /tmp/install/constraints.txt /tmp/install/*.whl \
+    && useradd --create-home --uid 1000 handrail
+
+WORKDIR /project
+COPY handrail.toml ./
+COPY flows flows
+COPY steps steps
+COPY schemas schemas
+COPY samples samples
+
+USER 1000
+ENV HANDRAIL_HOME=/home/handrail/state \
+    PYTHONUNBUFFERED=1
+CMD ["handrail", "worker"]
