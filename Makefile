@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-slow lint constraints
+.PHONY: demo test test-postgres test-slow lint constraints
 
 demo: $(READY)
 	$(BIN)/handrail demo
 
 test: $(READY)
 	$(BIN)/pytest -n 2 -m "not slow"
+
+# The tests that use a journal, again, on a PostgreSQL server that is made for them.
+test-postgres: $(READY)
+	$(BIN)/python -m tests.services $(BIN)/pytest -n 2 -m "not slow" -p tests.journal_users
 
 test-slow: $(READY)
 	$(BIN)/pytest -m slow

@@ -44,8 +44,8 @@ class Postgres:
     def __init__(self, programs, folder):
         self._programs = programs
         self._folder = folder
-        self._port = free_port()
-        self.url = f"postgresql://postgres@127.0.0.1:{self._port}/postgres"
+        self.port = free_port()
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
         self.running = False
 
         # PostgreSQL refuses to run as root.
@@ -55,7 +55,7 @@ class Postgres:
         self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self._port} -k '' -c max_connections=300"
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -c max_connections=300"
         self._run("pg_ctl", "start", "-w", "-t", "120", "-l", "server.log", "-o", options)
         self.running = True
 
@@ -63,6 +63,13 @@ class Postgres:
         """Stops without a goodbye to clients, as a crash would."""
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
         self.running = False
+
+    def execute(self, statement, database="postgres"):
+        import psycopg
+
+        with psycopg.connect(self.url, dbname=database, autocommit=True) as connection:
+            found = connection.execute(statement)
+            return found.fetchall() if found.description else None
 
     def _run(self, program, *arguments):
         done = subprocess.run(

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import httpx2
-from sqlalchemy import create_engine, make_url, text
 
 from handrail import DecisionError
 from tests.orchestration.installation import installation
@@ -84,7 +83,8 @@ class Clerk:
 
 def drill(folder, count, outage_seconds, patience, say=print, **variables):
     with postgres_server() as postgres, installation(folder, postgres.url, **variables) as site:
-        prefect_database = _new_database(postgres.url, "prefect")
+        postgres.execute("CREATE DATABASE prefect")
+        prefect_database = f"postgresql+asyncpg://postgres@127.0.0.1:{postgres.port}/prefect"
         server = site.server(prefect_database)
         site.command("handrail", "deploy")
 
@@ -150,12 +150,3 @@ def drill(folder, count, outage_seconds, patience, say=print, **variables):
             recovered=sum("Recovering" in flow_run.past for flow_run in flow_runs),
             seconds=seconds,
         )
-
-
-def _new_database(server, name):
-    url = make_url(server)
-    admin = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with admin.connect() as connection:
-        connection.execute(text(f"CREATE DATABASE {name}"))
-    admin.dispose()
-    return url.set(drivername="postgresql+asyncpg", database=name).render_as_string()

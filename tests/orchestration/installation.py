@@ -1,4 +1,4 @@
-"""A copy of the test project, with the real processes that serve it."""
+"""A project (by default a copy of `project/`), with the real processes that serve it."""
 
 import os
 import shutil
@@ -64,7 +64,8 @@ class Installation:
         self.folder = folder
         self.project = folder / "project"
         self.world = self.project / "world"
-        shutil.copytree(Path(__file__).with_name("project"), self.project)
+        if not self.project.exists():
+            shutil.copytree(Path(__file__).with_name("project"), self.project)
         self.world.mkdir()
 
         self._stack = stack

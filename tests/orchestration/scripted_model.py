@@ -1,6 +1,7 @@
 """A scripted model behind `/chat/completions`, since flow runs are processes of their own.
 
 It copies the number and the amount from the prompt, and misreads a bill that is called `smudged`.
+For the reference invoices, it takes the first of the options that it is offered.
 """
 
 import json
@@ -8,8 +9,20 @@ import re
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+from tests.invoices.paperwork import picking
 
 MISREAD = "999"
+
+
+def _reply(request):
+    if found := re.search(r"Read this bill: <(\S+) (\S+)>", str(request["messages"])):
+        number, amount = found.groups()
+        return {"number": number, "amount": MISREAD if "smudged" in number else amount}
+    messages = [SimpleNamespace(text=message["content"]) for message in request["messages"]]
+    schema = request["response_format"]["json_schema"]["schema"]
+    return picking(0)(SimpleNamespace(messages=messages, schema=schema))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -21,10 +34,8 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_POST(self):
-        request = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        number, amount = re.search(r"<(\S+) (\S+)>", request).groups()
-        bill = {"number": number, "amount": MISREAD if "smudged" in number else amount}
-        message = {"role": "assistant", "content": json.dumps(bill)}
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        message = {"role": "assistant", "content": json.dumps(_reply(request))}
         body = json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
 
         self.send_response(200)

@@ -42,7 +42,9 @@ def files_in(
     for file in files:
         if _matches(file, _NOT_DOCUMENTS) or file.is_dir():
             continue
-        if _matches(file, _BEING_WRITTEN):
+        if (shown := os.fsencode(file.name).decode(errors="replace")) != file.name:
+            yield Later(shown, "Its name is not UTF-8. Rename it.")
+        elif _matches(file, _BEING_WRITTEN):
             yield Later(file.name, "Its name says that it is still being written.")
         elif not _matches(file, patterns):
             yield Later(file.name, f"It is none of {', '.join(patterns)}.")

@@ -1,0 +1,97 @@
+"""The Resume form of a task, and answers to it, without a server."""
+
+from decimal import Decimal
+
+import pytest
+from markdown_it import MarkdownIt
+from pydantic import BaseModel
+
+from handrail import DecisionError, approve, check, step, workflow
+from handrail.orchestration import forms
+from handrail.orchestration.markdown import literal, table
+
+HOSTILE = "![x](http://elsewhere.example/a.png) `a` | <b>b</b> \\| www.elsewhere.example\n# c"
+
+
+class Bill(BaseModel):
+    supplier: str
+    number: str | None
+    total: Decimal
+    lines: list[int]
+
+
+@step
+def draft(supplier: str) -> Bill:
+    return Bill(supplier=supplier, number="007", total=Decimal("10.50"), lines=[1])
+
+
+@check
+def has_lines(bill: Bill) -> str | None:
+    return None if bill.lines else "It has no lines."
+
+
+@workflow
+def review(supplier: str) -> Bill:
+    return approve(draft(supplier), editable=["number", "lines"], checks=[has_lines()])
+
+
+@pytest.fixture
+def task(engine):
+    return engine.run(review, HOSTILE).tasks[0]
+
+
+def filled(task, /, **typed):
+    fields = forms.schema_of(task, None)["properties"]
+    prefilled = {name: field["default"] for name, field in fields.items() if "default" in field}
+    return prefilled | {"action": "approve", "name": "clerk"} | typed
+
+
+def test_only_what_is_editable_is_offered(task):
+    assert [name for name in filled(task) if "value" in name] == ["value_number", "value_lines"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "changed"),
+    [
+        ({}, {}),
+        ({"value_number": "008"}, {"number": "008"}),
+        ({"value_number": "12"}, {"number": "12"}),
+        ({"value_number": "null"}, {"number": None}),
+        ({"value_lines": "[2, 3]"}, {"lines": [2, 3]}),
+    ],
+)
+def test_what_is_typed_becomes_the_value(engine, task, typed, changed):
+    forms.decide(engine, task, filled(task, **typed))
+    assert engine.wake(task.run_id).output == draft(HOSTILE).model_copy(update=changed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"),
+    [
+        ({"task": "another"}, "not for task"),
+        ({"action": None}, "no decision"),
+        ({"action": "reject"}, "needs a reason"),
+        ({"value_lines": "2, 3"}, "lines must be JSON"),
+        ({"value_lines": '["two"]'}, "lines"),
+        ({"value_lines": "[]"}, "It has no lines."),
+        ({"value_lines": [2]}, "is text"),
+        ({"value_total": "1"}, "no field value_total"),
+    ],
+)
+def test_a_bad_answer_is_refused_with_the_reason_and_the_task_stays_open(engine, task, typed, why):
+    with pytest.raises(DecisionError, match=why):
+        forms.decide(engine, task, filled(task, **typed))
+    assert engine.get_task(task.id).status == "open"
+
+
+def test_a_documents_text_stays_text_in_the_description_and_in_tables(task):
+    refusal = forms.Refusal(task.id, HOSTILE, {})
+    render = MarkdownIt("js-default", {"html": True}).render
+
+    description = render(forms.description_of(task, refusal, 0, None))
+    summary = render(table(["Item", "Status"], [[literal(HOSTILE), "waiting"]]))
+
+    assert summary.count("<td>") == 2 and "<td>waiting</td>" in summary
+    for page in (description, summary):
+        assert "&lt;b&gt;b&lt;/b&gt;" in page
+        assert not any(tag in page for tag in ("<img", "<a ", "<b>", "<h1"))
