@@ -70,9 +70,15 @@ def locate(path: Path | str, value: Value) -> list[Box]:
 
     An amount or a date may be given as it is in JSON: `"1234.50"`, `"2024-05-16"`.
     """
+    return locate_all(path, [value])[0]
+
+
+def locate_all(path: Path | str, values: Sequence[Value]) -> list[list[Box]]:
+    """`locate` for each of the values, reading the file once."""
     path = Path(path)
+    found: list[list[Box]] = [[] for _ in values]
     if format_of(path) != "pdf":
-        return []
+        return found
 
     from handrail.documents import pdf
 
@@ -80,19 +86,20 @@ def locate(path: Path | str, value: Value) -> list[Box]:
     sheets = pdf.read_sheets(path)
     notation = Notation.of("\n".join(lay_out(sheet.words).text for sheet in sheets))
 
-    boxes = []
     for number, sheet in enumerate(sheets, start=1):
         for cell in (cell for row in rows_of(sheet.words) for cell in cells_of(row)):
-            for span in notation.spans(value, " ".join(word.text for word in cell)):
-                words = list(_covered(cell, *span))
-                upright = (
-                    words[0].left / sheet.width,
-                    min(word.top for word in words) / sheet.height,
-                    words[-1].right / sheet.width,
-                    max(word.bottom for word in words) / sheet.height,
-                )
-                boxes.append(Box(number, *pdf.turned(upright, 1, 1, sheet.turns)))
-    return boxes
+            text = " ".join(word.text for word in cell)
+            for value, boxes in zip(values, found, strict=True):
+                for span in notation.spans(value, text):
+                    words = list(_covered(cell, *span))
+                    upright = (
+                        words[0].left / sheet.width,
+                        min(word.top for word in words) / sheet.height,
+                        words[-1].right / sheet.width,
+                        max(word.bottom for word in words) / sheet.height,
+                    )
+                    boxes.append(Box(number, *pdf.turned(upright, 1, 1, sheet.turns)))
+    return found
 
 
 def _covered(words: Sequence[Word], start: int, end: int) -> Iterator[Word]:

@@ -8,7 +8,8 @@ from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from handrail.engine.engine import Engine
-from handrail.web import queue_pages, sign_in
+from handrail.web import api, queue_pages, run_pages, sign_in, task_pages
+from handrail.web.chores import Chores
 from handrail.web.context import Inbox, posted
 from handrail.web.faults import answer_faults
 from handrail.web.gate import Gate
@@ -20,11 +21,14 @@ _SECONDS_TO_FINISH = 5
 
 def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
     inbox = Inbox(engine, options or InboxOptions.of(engine.settings))
+    chores = Chores(engine, inbox.options, inbox.carrier)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         inbox.carrier.start()
+        chores.start()
         yield
+        chores.stop(_SECONDS_TO_FINISH)
         inbox.carrier.stop(_SECONDS_TO_FINISH)
 
     # The stock documentation pages load their scripts from a CDN.
@@ -41,8 +45,9 @@ def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
     answer_faults(app)
 
     app.mount("/static", StaticFiles(directory=STATIC))
-    for pages in (sign_in, queue_pages):
+    for pages in (sign_in, queue_pages, task_pages, run_pages):
         app.include_router(pages.router, dependencies=[Depends(posted)], include_in_schema=False)
+    app.include_router(api.router)
 
     @app.get("/health", summary="Whether the inbox can reach its journal")
     def health() -> dict[str, str]:

@@ -12,12 +12,14 @@ from starlette.exceptions import HTTPException as RoutingError
 from handrail.engine.corrections import RefusedValueError
 from handrail.engine.decisions import SettledError
 from handrail.errors import DecisionError, HandrailError, InputError, JournalError
+from handrail.journal.journal import ErasedError
 from handrail.web.pages import render
 
 _STATUSES = (
     (SettledError, 409),
     (RefusedValueError, 422),
     (DecisionError, 403),
+    (ErasedError, 410),
     (InputError, 400),
     (JournalError, 503),
 )
@@ -48,9 +50,9 @@ def looking_up() -> Iterator[None]:
     """Around the reading of a run or a task that an address names."""
     try:
         yield
+    except ErasedError as error:
+        raise HTTPException(410, str(error)) from None
     except InputError as error:
-        if "has been erased" in str(error):
-            raise HTTPException(410, str(error)) from None
         raise HTTPException(404, str(error).partition(" See `")[0]) from None
 
 

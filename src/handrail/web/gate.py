@@ -152,7 +152,9 @@ def _header_values(request: Request, name: str) -> list[str]:
 def _to_sign_in(request: Request) -> Response:
     if request.headers.get("sec-fetch-mode", "navigate") != "navigate":
         return Response("You are signed out.", 401)
-    here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+    # A form cannot be posted again from there, so the way leads back to its page and its draft.
+    wanted = str(request.url) if request.method == "GET" else request.headers.get("referer", "/")
+    here = "/" + wanted.partition("://")[2].partition("/")[2]
     query = "" if here == "/" else f"?{urlencode({'next': here})}"
     return RedirectResponse(f"/sign-in{query}", 303)
 

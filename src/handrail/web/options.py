@@ -19,6 +19,8 @@ class InboxOptions(BaseModel):
     port: int = Field(8420, ge=0, le=65535)
     url: str | None = Field(None, pattern=r"^https?://[^/\s?#@]+/?$")
     """Where people reach the inbox, if that is not where it listens."""
+    prefect_url: str | None = None
+    """Prefect's UI, if PREFECT_UI_URL and PREFECT_API_URL do not lead there."""
     allowed_hosts: Annotated[list[str], _listed] = []
     session_hours: PositiveFloat = 12
     workers: PositiveInt = 4

@@ -10,8 +10,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from handrail.web import wording
+from handrail.web.forms import shown
+from handrail.web.sources import readable
 
 STATIC = Path(__file__).with_name("static")
+PAGE = 50
+"""Rows on one page of a list."""
 
 
 def templates() -> Environment:
@@ -24,6 +28,7 @@ def templates() -> Environment:
         auto_reload=False,
     )
     environment.filters.update({name: getattr(wording, name) for name in wording.__all__})
+    environment.filters.update(shown=shown, readable=readable)
     # In the address of each static file, so that a browser may keep it until it changes.
     content = b"".join(file.read_bytes() for file in sorted(STATIC.iterdir()))
     environment.globals["release"] = sha256(content).hexdigest()[:10]

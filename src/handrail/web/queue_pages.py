@@ -1,14 +1,116 @@
-"""The queue of open tasks."""
+"""The queue of open tasks, and the history of settled ones."""
 
-from fastapi import APIRouter, Request, Response
+import json
+from collections.abc import Sequence
+from typing import Annotated, get_args
 
+from fastapi import APIRouter, Query, Request, Response
+
+from handrail.engine.reviewers import Reviewer
+from handrail.errors import DecisionError, HandrailError, InputError
 from handrail.journal import listing
-from handrail.web.context import TheInbox
-from handrail.web.pages import render
+from handrail.journal.records import TaskKind
+from handrail.web import spreadsheets
+from handrail.web.context import Inbox, Posted, SignedIn, TheInbox
+from handrail.web.pages import PAGE, go_to, render
+from handrail.web.queues import Narrowed, Words, is_in_groups, is_plain, next_task
+from handrail.web.wording import counted
 
 router = APIRouter()
 
 
 @router.get("/")
-def queue(request: Request, inbox: TheInbox) -> Response:
-    return render(request, "queue.html", rows=listing.list_tasks(inbox.database, limit=50))
+def queue(
+    request: Request,
+    inbox: TheInbox,
+    account: SignedIn,
+    narrowing: Narrowed,
+    page: Annotated[int, Query(ge=1, le=10**6)] = 1,
+) -> Response:
+    tallies = listing.tallies(inbox.database)
+    wanted, skip = narrowing.filter_for(account, tallies), (page - 1) * PAGE
+    found = listing.queue(inbox.database, wanted, limit=PAGE + 1, skip=skip)
+    if page > 1 and not found:
+        return go_to(request, f"/{narrowing.query}")
+    rows = found[:PAGE]
+    return render(
+        request,
+        "queue.html",
+        rows=rows,
+        groups={row.id: json.loads(row.groups) for row in rows},
+        plain={
+            r.id for r in rows if is_plain(r.kind, r.quorum) and is_in_groups(account, r.groups)
+        },
+        narrowing=narrowing,
+        counts=narrowing.counts(account, tallies),
+        workflows=_offered([tally.workflow for tally in tallies], narrowing.workflow),
+        kinds=_offered([tally.kind for tally in tallies], narrowing.kind),
+        page=page,
+        skip=skip,
+        more=len(found) > PAGE,
+    )
+
+
+@router.get("/next")
+def go_to_next(
+    request: Request, inbox: TheInbox, account: SignedIn, narrowing: Narrowed, after: Words = ""
+) -> Response:
+    if following := next_task(inbox, account, narrowing, after or None):
+        return go_to(request, f"/tasks/{following.id}{narrowing.query}")
+    return go_to(request, f"/{narrowing.query}", "No other task here is waiting for you.")
+
+
+@router.post("/")
+def approve_several(
+    request: Request, inbox: TheInbox, account: SignedIn, narrowing: Narrowed, form: Posted
+) -> Response:
+    reviewer = account.as_reviewer()
+    picked = list(dict.fromkeys(map(str, form.getlist("task"))))
+    if not 0 < len(picked) <= PAGE:
+        raise InputError(f"Pick from 1 to {PAGE} tasks to approve.")
+
+    refused = []
+    for task_id in picked:
+        try:
+            _approve_plain(inbox, task_id, reviewer)
+        except HandrailError as error:
+            refused.append((listing.find_task(inbox.database, task_id), str(error)))
+    done = f"Approved {counted(len(picked) - len(refused), 'task')}."
+    if refused:
+        return render(request, "refused.html", 409, done=done, refused=refused, narrowing=narrowing)
+    return go_to(request, f"/{narrowing.query}", done)
+
+
+@router.get("/history")
+def history(request: Request, inbox: TheInbox, narrowing: Narrowed, after: Words = "") -> Response:
+    last = listing.find_task(inbox.database, after) if after else None
+    found = listing.settled_tasks(inbox.database, narrowing.filter, limit=PAGE + 1, after=last)
+    return render(
+        request,
+        "history.html",
+        rows=found[:PAGE],
+        unproven=listing.decided_by_bare_names(inbox.database, found),
+        narrowing=narrowing,
+        workflows=listing.workflows(inbox.database),
+        kinds=get_args(TaskKind),
+        after=after,
+        more=len(found) > PAGE,
+    )
+
+
+@router.get("/history.csv")
+def history_as_csv(inbox: TheInbox, narrowing: Narrowed) -> Response:
+    return spreadsheets.of_settled_tasks(inbox.engine, narrowing.filter)
+
+
+def _approve_plain(inbox: Inbox, task_id: str, reviewer: Reviewer) -> None:
+    task = inbox.engine.get_task(task_id)
+    if not is_plain(task.kind, task.state.quorum):
+        raise DecisionError("This is no plain approval. Open it to decide it.")
+    inbox.engine.decide(task.id, "approve", by=reviewer, carry_on=False)
+    inbox.carrier.carry_on(task.run_id)
+
+
+def _offered(found: Sequence[str], chosen: str) -> list[str]:
+    """A filter stays in sight when its last task is gone."""
+    return sorted({*found, chosen} - {""})

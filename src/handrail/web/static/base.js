@@ -26,6 +26,7 @@ for (const time of all("time[data-local]")) {
 }
 
 sessionStorage.removeItem(`draft:${document.querySelector(".flash")?.dataset.settled}`);
+document.querySelector("[action='/sign-out']")?.addEventListener("submit", () => sessionStorage.clear());
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
@@ -52,7 +53,7 @@ document.addEventListener("keydown", (event) => {
   if (!keysOn?.checked) return;
 
   const key = event.key.toLowerCase();
-  const control = all("[data-key]").find((one) => one.dataset.key === key && !one.hidden);
+  const control = all("[data-key]").find((one) => one.dataset.key === key && one.checkVisibility());
   if (key === "j" || key === "k") moveInList(key === "j" ? 1 : -1);
   // A key that is held down must not go on to approve the next task, unseen.
   else if (event.repeat) return;
@@ -68,16 +69,20 @@ const bulk = document.querySelector(".bulk");
 bulk?.closest("form").addEventListener("change", ({ target }) => {
   const boxes = all("[name=task]");
   if (target.id === "pick-all") boxes.forEach((box) => (box.checked = target.checked));
-  const picked = boxes.filter((box) => box.checked).length;
-  bulk.hidden = !picked;
-  for (const count of all("[data-picked]")) count.textContent = picked;
+  const picked = boxes.filter((box) => box.checked);
+  bulk.hidden = !picked.length;
+  for (const count of all("[data-picked]")) count.textContent = picked.length;
+  const titles = picked.map((box) => box.closest("tr").querySelector(".row-link").textContent);
+  const items = titles.map((textContent) => Object.assign(document.createElement("li"), { textContent }));
+  document.getElementById("picked-titles").replaceChildren(...items);
 });
 
 // A run that is under way is shown again as soon as it has moved.
 const watched = document.querySelector("[data-watch]");
 async function watch() {
   const answer = await fetch(watched.dataset.watch).catch(() => null);
-  if (answer?.ok && (await answer.text()) !== watched.dataset.seen) location.reload();
+  const moved = answer?.ok && (await answer.text()) !== watched.dataset.seen;
+  if (moved && !document.querySelector("dialog[open]")) location.reload();
   else if (!answer || answer.ok) setTimeout(watch, 1000);
 }
 if (watched) setTimeout(watch, 300);

@@ -1,0 +1,186 @@
+"""The JSON API. The gate has checked the token before a route here is reached."""
+
+import json
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+
+from handrail.engine.corrections import UNCHANGED
+from handrail.errors import InputError
+from handrail.journal import listing
+from handrail.journal.records import Status, TaskKind
+from handrail.web import api_shapes as shapes
+from handrail.web import launching
+from handrail.web.context import SignedIn, TheInbox
+from handrail.web.exact_json import read_json
+from handrail.web.faults import looking_up
+
+Limit = Annotated[int, Query(ge=1, le=500)]
+Text = Annotated[str | None, Query(max_length=200)]
+After = Annotated[str | None, Query(max_length=200, description="The last id of the page before.")]
+
+_MOST_FILES = 100
+_UPLOAD = {
+    "type": "object",
+    "required": ["workflow"],
+    "properties": {
+        "workflow": {"type": "string"},
+        "key": {"type": "string"},
+        "input": {"type": "string", "description": "The other parameters, as a JSON object."},
+    },
+    "additionalProperties": {
+        "type": "string",
+        "contentMediaType": "application/octet-stream",
+        "description": "A file, under the name of its parameter. Repeat it for a list.",
+    },
+}
+
+
+class _ExactRequest(Request):
+    async def json(self) -> Any:
+        try:
+            return read_json(await self.body())
+        except ValueError as error:
+            raise HTTPException(400, f"The body is not valid JSON: {error}.") from None
+
+
+class _ExactRoute(APIRoute):
+    """FastAPI would read an amount through a float."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        return lambda request: handle(_ExactRequest(request.scope, request.receive))
+
+
+router = APIRouter(
+    prefix="/api",
+    route_class=_ExactRoute,
+    dependencies=[Depends(HTTPBearer(description="From `handrail tokens create NAME`."))],
+    responses={"4XX": {"model": shapes.Refusal, "description": "Refused, with the cause."}},
+    generate_unique_id_function=lambda route: route.name,
+)
+
+
+@router.post("/runs", status_code=202, response_model=shapes.Run)
+def start_run(inbox: TheInbox, account: SignedIn, new: shapes.NewRun) -> Any:
+    """The run is stored before the answer, and goes on after it."""
+    by = account.as_reviewer()
+    return launching.start(inbox, new.workflow, new.input, (), new.key, by).as_json()
+
+
+@router.post(
+    "/runs/upload",
+    status_code=202,
+    response_model=shapes.Run,
+    openapi_extra={"requestBody": {"content": {"multipart/form-data": {"schema": _UPLOAD}}}},
+)
+async def start_run_with_files(request: Request, inbox: TheInbox, account: SignedIn) -> Any:
+    """With a `key`, a file counts by its content and not by its name."""
+    by = account.as_reviewer()
+    async with request.form(max_files=_MOST_FILES, max_fields=10) as form:
+        parts = form.multi_items()
+        said = {name: part for name, part in parts if isinstance(part, str)}
+        files = [
+            launching.Upload(name, part.filename or "", part.file)
+            for name, part in parts
+            if isinstance(part, UploadFile)
+        ]
+        name, given = _described(said)
+        start = launching.start
+        run = await run_in_threadpool(start, inbox, name, given, files, said.get("key"), by)
+    return run.as_json()
+
+
+@router.get("/runs", response_model=list[shapes.RunSummary])
+def list_runs(
+    inbox: TheInbox,
+    status: Status | None = None,
+    workflow: Text = None,
+    search: Text = None,
+    after: After = None,
+    limit: Limit = 50,
+) -> Any:
+    """Newest first."""
+    rows = listing.list_runs(
+        inbox.database, status=status, workflow=workflow, search=search, before=after, limit=limit
+    )
+    return [row.model_dump() for row in rows]
+
+
+@router.get("/runs/{run_id}", response_model=shapes.WholeRun)
+def read_run(inbox: TheInbox, run_id: str) -> Any:
+    """With every step and task. An erased run answers 410."""
+    with looking_up():
+        return inbox.engine.get_run(run_id).as_json(steps=True)
+
+
+@router.get("/tasks", response_model=list[shapes.TaskSummary])
+def list_tasks(
+    inbox: TheInbox,
+    status: Literal["open", "settled"] = "open",
+    workflow: Text = None,
+    kind: TaskKind | None = None,
+    search: Text = None,
+    after: After = None,
+    limit: Limit = 50,
+) -> Any:
+    """Open tasks, most urgent first; or settled ones, latest first."""
+    last = listing.find_task(inbox.database, after) if after else None
+    if after and last is None:
+        raise InputError(f"'after' names no task: {after!r:.60}.")
+    page = listing.queue if status == "open" else listing.settled_tasks
+    rows = page(inbox.database, listing.TaskFilter(workflow, kind, search), limit=limit, after=last)
+    return [
+        row.model_dump() | {"run": row.run_id, "groups": json.loads(row.groups)} for row in rows
+    ]
+
+
+@router.get("/tasks/{task_id}", response_model=shapes.Task)
+def read_task(inbox: TheInbox, task_id: str) -> Any:
+    with looking_up():
+        return inbox.engine.get_task(task_id).as_json()
+
+
+@router.post("/tasks/{task_id}/decision", response_model=shapes.Task)
+def decide_task(inbox: TheInbox, account: SignedIn, task_id: str, new: shapes.NewDecision) -> Any:
+    """Gives the task as it then stands, which is still open if it needs more approvals.
+
+    409 says who was first. 422 lists what is wrong with the value.
+    """
+    by = account.as_reviewer()
+    with looking_up():
+        task = inbox.engine.get_task(task_id)
+    try:
+        inbox.engine.decide(
+            task.id,
+            new.action,
+            by=by,
+            value=new.value if "value" in new.model_fields_set else UNCHANGED,
+            reason=new.reason,
+            digest=new.digest,
+            carry_on=False,
+        )
+    finally:
+        inbox.carrier.carry_on(task.run_id)
+    return inbox.engine.get_task(task.id).as_json()
+
+
+def _described(said: dict[str, str]) -> tuple[str, dict[str, Any]]:
+    if unknown := sorted(said.keys() - {"workflow", "key", "input"}):
+        raise InputError(
+            f"The part {unknown[0]!r:.60} is text. Send it as a file, or put it into 'input'."
+        )
+    if "workflow" not in said:
+        raise InputError("Send multipart/form-data with the part 'workflow', and the files.")
+    try:
+        given = read_json(said.get("input") or "{}")
+    except ValueError as error:
+        raise InputError(f"'input' is not valid JSON: {error}.") from None
+    if not isinstance(given, dict):
+        raise InputError("'input' is a JSON object, with a name for each parameter.")
+    return said["workflow"], given

@@ -1,0 +1,68 @@
+"""What must happen with nobody asking. Several inboxes on one journal may all do it."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from handrail.engine.engine import Engine
+from handrail.errors import HandrailError
+from handrail.journal import listing
+from handrail.journal.journal import is_owned
+from handrail.measure import watch
+from handrail.people.notifications import Notifier
+from handrail.web.background import Carrier
+from handrail.web.options import InboxOptions
+
+log = logging.getLogger("handrail.inbox")
+
+_DRIFT_TURNS = 30
+
+
+class Chores:
+    """Each has a thread of its own, so that a slow mail server delays no deadline."""
+
+    def __init__(self, engine: Engine, options: InboxOptions, carrier: Carrier) -> None:
+        self._engine = engine
+        self._carrier = carrier
+        self._idle: set[tuple[str, int]] = set()
+        self._stopping = threading.Event()
+        seconds = options.chore_seconds
+        chores = (
+            ("Enforcing deadlines", engine.enforce_deadlines, seconds),
+            ("Waking runs", self._wake_idle_runs, seconds),
+            ("Notifying", Notifier(engine, options.address).send_due, seconds),
+            ("Watching for drift", lambda: watch.tick(engine), seconds * _DRIFT_TURNS),
+        )
+        self._threads = [threading.Thread(target=self._repeat, args=c, daemon=True) for c in chores]
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self, patience: float) -> None:
+        self._stopping.set()
+        give_up = time.monotonic() + patience
+        for thread in self._threads:
+            thread.join(max(0, give_up - time.monotonic()))
+
+    def _repeat(self, name: str, chore: Callable[[], object], seconds: float) -> None:
+        last_fault = None
+        while not self._stopping.wait(seconds):
+            try:
+                chore()
+                last_fault = None
+            except Exception as error:
+                if str(error) != last_fault:
+                    unexplained = not isinstance(error, HandrailError)
+                    log.error("%s failed: %s", name, error, exc_info=unexplained)
+                last_fault = str(error)
+
+    def _wake_idle_runs(self) -> None:
+        """Only at the second sight: whoever has just decided a task is about to carry it on."""
+        rows = listing.running_without_launcher(self._engine.journal.database)
+        idle = {(row.id, row.length) for row in rows if not is_owned(row)}
+        for run_id, _ in sorted(idle & self._idle):
+            if not self._carrier.has_in_hand(run_id):
+                self._carrier.carry_on(run_id)
+        self._idle = idle

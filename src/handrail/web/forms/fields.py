@@ -1,0 +1,280 @@
+"""The tree of a form's fields.
+
+A control is named by where its value stood when the task opened, so a field that nobody touched
+keeps that very value, whatever rows were added or removed around it.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import quote
+
+from handrail.web.forms import typed as text
+from handrail.web.forms.shapes import Kind, Schema, Shape, fitting, shape_of
+from handrail.web.wording import label
+
+ABSENT: Any = object()
+"""The value of a field that an object does not have, which is not the same as null."""
+
+_MOST_ROWS = 500
+_DEEPEST = 12
+_MOST_COLUMNS = 7
+_HOLDERS = ("group", "list", "map", "either")
+_FIGURE = re.compile(r"-?\d+(\.\d+)?")
+
+
+@dataclass
+class Field:
+    name: str
+    path: str
+    """Dotted, in the value as it is now: this is how a check names it."""
+    label: str
+    kind: Kind
+    editable: bool
+    required: bool
+    help: str = ""
+    hint: str = ""
+
+    value: Any = ABSENT
+    text: str = ""
+    """What its control holds. For a holder of fields: which of them are there."""
+    options: list[tuple[str, str]] = field(default_factory=list)
+    children: list["Field"] = field(default_factory=list)
+    changed: bool = False
+
+    fault: str | None = None
+    """Why its text cannot be read."""
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.kind not in _HOLDERS
+
+    @property
+    def is_figure(self) -> bool:
+        return self.kind in ("decimal", "number", "integer") or (
+            not self.editable and bool(_FIGURE.fullmatch(self.text))
+        )
+
+    @property
+    def reading(self) -> str:
+        return dict(self.options).get(self.text, self.text) if self.text else ""
+
+    @property
+    def columns(self) -> list["Field"]:
+        """The first row's fields, if all rows are flat and alike enough to make a table."""
+        heads = [[cell.label for cell in row.children] for row in self.children]
+        flat = all(
+            row.kind == "group" and all(cell.is_leaf for cell in row.children)
+            for row in self.children
+        )
+        alike = heads and all(head == heads[0] for head in heads)
+        return (
+            self.children[0].children if flat and alike and len(heads[0]) <= _MOST_COLUMNS else []
+        )
+
+    def walk(self) -> Iterator["Field"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str = "value"
+    path: str = ""
+    label: str = ""
+    required: bool = True
+    depth: int = 0
+
+    def inner(self, name: object, key: object, title: str, required: bool = True) -> "Place":
+        control = f"{self.name}.{quote(str(name), safe='').replace('.', '%2E')}"
+        path = f"{self.path}.{key}" if self.path else str(key)
+        return Place(control, path, title, required, self.depth + 1)
+
+
+@dataclass(frozen=True)
+class Builder:
+    root: Schema
+    editable: bool | tuple[str, ...]
+    typed: Mapping[str, str]
+    """It may hold `add`, the name of a list or an optional part, or `remove`, that of a row."""
+
+    def build(self, place: Place, schema: Any, before: Any) -> Field:
+        shape = shape_of(self.root, schema, before)
+        if place.depth > _DEEPEST or (isinstance(before, list | dict) and len(before) > _MOST_ROWS):
+            shape = Shape("json", shape.nullable)
+        own = schema if isinstance(schema, Mapping) else {}
+        built = Field(
+            name=place.name,
+            path=place.path,
+            label=place.label,
+            kind=shape.kind,
+            editable=self._allows(place.path),
+            required=place.required and not shape.nullable,
+            help=str(own.get("description", "")) if place.depth else "",
+        )
+        fill = {"group": self._group, "list": self._list, "map": self._map, "either": self._either}
+        fill.get(shape.kind, self._leaf)(built, place, shape, before)
+        built.changed = built.fault is not None or built.value != before
+        return built
+
+    def _allows(self, path: str) -> bool:
+        if isinstance(self.editable, bool):
+            return self.editable
+        return any(f"{path}.".startswith(f"{name}.") for name in self.editable)
+
+    def _given(self, built: Field, otherwise: str) -> str:
+        given = self.typed.get(built.name) if built.editable else None
+        return otherwise if given is None else text.as_posted(given)
+
+    def _leaf(self, built: Field, place: Place, shape: Shape, before: Any) -> None:
+        built.options = [(text.text_of("choice", one), _option(one)) for one in shape.options]
+        built.hint = _hint(shape)
+        shown = "" if before is ABSENT else text.text_of(shape.kind, before)
+        only = built.options[0][0] if len(built.options) == 1 and built.required else ""
+        built.text = self._given(built, shown or only)
+
+        if before is not ABSENT and built.text == shown:
+            built.value = before
+        elif built.text.strip():
+            try:
+                built.value = text.value_of(shape.kind, built.text, before)
+            except ValueError as error:
+                built.fault = str(error)
+        elif built.required and shape.kind == "text":
+            built.value = ""
+        elif built.required:
+            built.fault = "This needs a value."
+        else:
+            built.value = _emptied(place, shape, before)
+
+    def _group(self, built: Field, place: Place, shape: Shape, before: Any) -> None:
+        there = self._given(built, "yes" if isinstance(before, dict | list) else "")
+        if built.editable and built.name in (self.typed.get("add"), self.typed.get("remove")):
+            there = "yes" if self.typed.get("add") == built.name else ""
+        built.text = "yes" if built.required else there
+        if not built.text:
+            built.value = _emptied(place, shape, before)
+            return
+
+        if positions := shape.schema.get("prefixItems"):
+            held = dict(enumerate(before)) if isinstance(before, list) else {}
+            built.children = [
+                self.build(place.inner(n, n, str(n + 1)), inner, held.get(n, ABSENT))
+                for n, inner in enumerate(positions)
+            ]
+            built.value = [child.value for child in built.children]
+            return
+
+        named = before if isinstance(before, dict) else {}
+        properties = dict(shape.schema["properties"])
+        properties |= {name: {} for name in named if name not in properties}
+        parts = {
+            name: self.build(
+                place.inner(name, name, _title(name, inner), name in _required(shape)),
+                inner,
+                named.get(name, ABSENT),
+            )
+            for name, inner in properties.items()
+        }
+        built.children = list(parts.values())
+        built.value = {name: part.value for name, part in parts.items() if part.value is not ABSENT}
+
+    def _rows(self, built: Field, count: int) -> list[int]:
+        """Each row's number when the task opened. Added rows have higher ones."""
+        given = self._given(built, " ".join(map(str, range(count)))).split()
+        rows = list(dict.fromkeys(int(row) for row in given if re.fullmatch(r"[0-9]{1,6}", row)))
+        if built.editable:
+            rows = [row for row in rows if f"{built.name}.{row}" != self.typed.get("remove")]
+            if self.typed.get("add") == built.name:
+                rows.append(max([count - 1, *rows]) + 1)
+        if len(rows) > 2 * _MOST_ROWS:
+            built.fault = f"A form holds up to {2 * _MOST_ROWS} rows. Use the API for more."
+            rows = rows[: 2 * _MOST_ROWS]
+        built.text = " ".join(map(str, rows))
+        return rows
+
+    def _list(self, built: Field, place: Place, shape: Shape, before: Any) -> None:
+        held = dict(enumerate(before)) if isinstance(before, list) else {}
+        for index, row in enumerate(self._rows(built, len(held))):
+            inner = place.inner(row, index, f"Row {index + 1}")
+            built.children.append(
+                self.build(inner, shape.schema.get("items"), held.get(row, ABSENT))
+            )
+        filled = built.children or isinstance(before, list) or built.required
+        built.value = (
+            [row.value for row in built.children] if filled else _emptied(place, shape, before)
+        )
+
+    def _map(self, built: Field, place: Place, shape: Shape, before: Any) -> None:
+        schema = shape.schema.get("additionalProperties")
+        if not built.editable:
+            properties = dict.fromkeys(before if isinstance(before, dict) else (), schema)
+            built.kind = "group"
+            self._group(built, place, replace(shape, schema={"properties": properties}), before)
+            return
+
+        held = dict(enumerate(before.items())) if isinstance(before, dict) else {}
+        entries: dict[str, Any] = {}
+        for index, row in enumerate(self._rows(built, len(held))):
+            old_key, old = held.get(row, (ABSENT, ABSENT))
+            at = place.inner(row, "", f"Row {index + 1}")
+            key = self.build(at.inner("key", "", "Name"), {"type": "string"}, old_key)
+            if key.value in entries or not key.value:
+                key.fault = "Each row needs a name of its own."
+            path = place.inner(row, key.value, "").path
+            value = self.build(replace(at.inner("value", "", "Value"), path=path), schema, old)
+            entries[key.value] = value.value
+            pair = Field(at.name, at.path, at.label, "group", True, True, text="yes")
+            built.children.append(replace(pair, children=[key, value]))
+        filled = entries or isinstance(before, dict) or built.required
+        built.value = entries if filled else _emptied(place, shape, before)
+
+    def _either(self, built: Field, place: Place, shape: Shape, before: Any) -> None:
+        built.options = [(str(n), _variant(option)) for n, option in enumerate(shape.options)]
+        first = "" if before is ABSENT or before is None else str(fitting(shape.options, before))
+        built.text = self._given(built, first)
+        if built.text not in dict(built.options):
+            built.text = "0" if built.required else ""
+        if not built.text:
+            built.value = _emptied(place, shape, before)
+            return
+        inner = replace(place, name=f"{place.name}.{built.text}", required=True)
+        option = {**shape.options[int(built.text)], "description": ""}
+        built.children = [self.build(inner, option, before if built.text == first else ABSENT)]
+        built.value = built.children[0].value
+
+
+def _emptied(place: Place, shape: Shape, before: Any) -> Any:
+    left_out = not shape.nullable or (before is ABSENT and not place.required)
+    return ABSENT if left_out else None
+
+
+def _required(shape: Shape) -> list[str]:
+    return list(shape.schema.get("required", ()))
+
+
+def _title(name: str, schema: Any) -> str:
+    """Pydantic makes a title of every name, in capitals that a form does not want."""
+    title = str(schema.get("title", "")) if isinstance(schema, Mapping) else ""
+    return label(name) if title in ("", name.title().replace("_", " ").strip()) else title
+
+
+def _option(value: Any) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    return label(value) if isinstance(value, str) and value.islower() else str(value)
+
+
+def _variant(schema: Schema) -> str:
+    words = {"string": "text", "array": "list", "boolean": "yes or no", "integer": "whole number"}
+    kind = str(schema.get("format") or schema.get("type", "anything"))
+    return label((schema.get("properties") and schema.get("title")) or words.get(kind, kind))
+
+
+def _hint(shape: Shape) -> str:
+    formats = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDThh:mm", "time": "hh:mm"}
+    return formats.get(shape.schema.get("format", ""), "")

@@ -1,0 +1,60 @@
+"""A whole form: its value, and each problem beside the field that it is about."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from handrail.graph.problem import Problem
+from handrail.web.forms.fields import Builder, Field, Place
+from handrail.web.forms.shapes import Schema
+
+
+class Form:
+    def __init__(
+        self,
+        schema: Schema,
+        before: Any,
+        editable: bool | tuple[str, ...] = False,
+        typed: Mapping[str, str] | None = None,
+    ) -> None:
+        self.root = Builder(schema, editable, typed or {}).build(Place(), schema, before)
+        self.fields = list(self.root.walk())
+        self.is_readable = not any(field.fault for field in self.fields)
+        self.is_editable = any(field.editable for field in self.fields)
+        for field in self.fields:
+            field.problems += [field.fault] if field.fault else []
+        self._by_path = {field.path: field for field in self.fields}
+
+    @property
+    def value(self) -> Any:
+        return self.root.value
+
+    @property
+    def problem_count(self) -> int:
+        return sum(len(field.problems) for field in self.fields)
+
+    def object_to(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            field = self._nearest(problem.field)
+            message = problem.message
+            if field is not self.root:
+                message = message.removeprefix(f"{problem.field}: ")
+            if message not in field.problems:
+                field.problems.append(message)
+
+    def point_out(self, reasons: Iterable[Problem]) -> None:
+        """The reasons for which a person is asked. Unlike problems, they bar nothing."""
+        for reason in reasons:
+            self._nearest(reason.field).notes.append(reason.message)
+
+    def _nearest(self, dotted: str | None) -> Field:
+        """Pydantic puts the names of a union's members into a path, and those are passed over."""
+        path = ""
+        for part in (dotted or "").split("."):
+            if (longer := f"{path}.{part}" if path else part) in self._by_path:
+                path = longer
+        return self._by_path.get(dotted or "") or self._by_path.get(path, self.root)
+
+
+def shown(value: Any) -> Field:
+    """Any plain JSON, to be read and not edited."""
+    return Builder({}, False, {}).build(Place("shown"), {}, value)

@@ -1,0 +1,170 @@
+"""The list of runs, one run with its steps, and the files that it was given."""
+
+import os
+import re
+from contextlib import suppress
+from typing import Annotated, Any, get_args
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+
+from handrail.documents import render_page
+from handrail.documents.files import format_of
+from handrail.engine.views import Run
+from handrail.errors import HandrailError
+from handrail.journal import listing
+from handrail.journal.records import Status, StoredFile
+from handrail.journal.tables import RunRow
+from handrail.measure.marks import mark_step, marks_of
+from handrail.web import run_graph, sources, spreadsheets
+from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
+from handrail.web.faults import looking_up
+from handrail.web.pages import PAGE, go_to, render
+from handrail.web.queues import Words
+from handrail.web.story import story_of
+
+router = APIRouter()
+
+_PDF_SCALE = 2.5
+
+
+def _wanted(status: Words = "", workflow: Words = "", q: Words = "") -> dict[str, Any]:
+    return {"status": status or None, "workflow": workflow or None, "search": q.strip() or None}
+
+
+Wanted = Annotated[dict[str, Any], Depends(_wanted)]
+
+
+@router.get("/runs")
+def run_list(request: Request, inbox: TheInbox, wanted: Wanted, after: Words = "") -> Response:
+    found = listing.list_runs(inbox.database, before=after or None, limit=PAGE + 1, **wanted)
+    return render(
+        request,
+        "runs.html",
+        rows=found[:PAGE],
+        wanted=wanted,
+        workflows=listing.workflows(inbox.database),
+        statuses=get_args(Status),
+        after=after,
+        more=len(found) > PAGE,
+    )
+
+
+@router.get("/runs.csv")
+def runs_as_csv(inbox: TheInbox, wanted: Wanted) -> Response:
+    return spreadsheets.of_runs(inbox.engine, **wanted)
+
+
+@router.get("/runs/{run_id}")
+def run_page(request: Request, inbox: TheInbox, run_id: str, step: str = "") -> Response:
+    """`step` is shown open, among the page of steps that it falls on."""
+    row = _row(inbox, run_id)
+    if row.salt is None:
+        tasks = listing.tasks_of_run(inbox.database, row.id)
+        unproven = listing.decided_by_bare_names(inbox.database, tasks)
+        return render(request, "erased_run.html", row=row, tasks=tasks, unproven=unproven)
+
+    run = inbox.engine.get_run(row.id)
+    steps = run.steps
+    paths = list(steps)
+    first = paths.index(step) // PAGE * PAGE if step in steps else 0
+    return render(
+        request,
+        "run.html",
+        row=row,
+        run=run,
+        history=run.history,
+        pulse=_pulse(row),
+        drawing=_drawing(inbox, run),
+        steps=[steps[path] for path in paths[first : first + PAGE]],
+        paths=paths,
+        first=first,
+        page_size=PAGE,
+        opened=step,
+        marks=marks_of(run.history),
+        story=story_of(run.history),
+        summary=run.as_json(),
+        prefect=_prefect_address(inbox, run.history.launcher),
+    )
+
+
+@router.get("/runs/{run_id}/pulse")
+def pulse(inbox: TheInbox, run_id: str) -> Response:
+    return Response(_pulse(_row(inbox, run_id)), media_type="text/plain")
+
+
+@router.post("/runs/{run_id}/marks")
+def mark(
+    request: Request, inbox: TheInbox, account: SignedIn, typed: Typed, run_id: str
+) -> Response:
+    row, path = _row(inbox, run_id), typed.get("step", "")
+    mark_step(inbox.engine, row.id, path, typed.get("mark", ""), account.as_reviewer())
+    return go_to(request, f"/runs/{row.id}?{urlencode({'step': path})}#opened")
+
+
+@router.post("/runs/{run_id}/cancel")
+def cancel(
+    request: Request, inbox: TheInbox, account: SignedIn, typed: Typed, run_id: str
+) -> Response:
+    row, reason = _row(inbox, run_id), typed.get("reason", "").strip()
+    inbox.engine.cancel(row.id, by=account.as_admin(), reason=reason or None)
+    return go_to(request, f"/runs/{row.id}")
+
+
+@router.get("/runs/{run_id}/files/{digest}")
+def download(inbox: TheInbox, run_id: str, digest: str) -> Response:
+    """Never shown in place: a supplier's file must not run as one of our pages."""
+    file = _file(inbox, run_id, digest)
+    name = quote(file.name, safe="", errors="replace")
+    return Response(
+        inbox.engine.journal.file(file.digest),
+        media_type="application/octet-stream",
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"},
+    )
+
+
+@router.get("/runs/{run_id}/files/{digest}/{page}.png")
+def picture(inbox: TheInbox, run_id: str, digest: str, page: int) -> Response:
+    path = sources.local_copy(inbox.engine, _file(inbox, run_id, digest))
+    with looking_up():
+        png = render_page(path, page, _PDF_SCALE if format_of(path) == "pdf" else 1)
+    return Response(png, media_type="image/png")
+
+
+def _row(inbox: Inbox, run_id: str) -> RunRow:
+    if (row := listing.find_run(inbox.database, run_id)) is None:
+        raise HTTPException(404, f"There is no run {run_id[:60]!r}.")
+    return row
+
+
+def _pulse(row: RunRow) -> str:
+    return f"{row.status} {row.length}"
+
+
+def _file(inbox: Inbox, run_id: str, digest: str) -> StoredFile:
+    with looking_up():
+        files = inbox.engine.journal.read(run_id).started.files
+    if (file := next((file for file in files if file.digest == digest), None)) is None:
+        raise HTTPException(404, "This run has no such file.")
+    return file
+
+
+def _drawing(inbox: Inbox, run: Run[Any]) -> run_graph.Drawing | None:
+    """The journal does not keep the graph, so a run whose code is gone has only its steps."""
+    with suppress(HandrailError):
+        workflow = inbox.engine.catalogue.load(run.history.started.source)
+        return run_graph.draw(workflow, run.steps.values())
+    return None
+
+
+def _prefect_address(inbox: Inbox, launcher: str | None) -> str | None:
+    flow_run = re.fullmatch(r"prefect:([0-9a-f-]{36})", launcher or "")
+    server = (
+        inbox.options.prefect_url
+        or os.environ.get("PREFECT_UI_URL")
+        or os.environ.get("PREFECT_API_URL", "").rstrip("/").removesuffix("/api")
+    )
+    if not flow_run or not server.startswith(("http://", "https://")):
+        return None
+    without_password = re.sub(r"//[^/]*@", "//", server, count=1)
+    return f"{without_password.rstrip('/')}/runs/flow-run/{flow_run[1]}"

@@ -1,0 +1,160 @@
+"""What a reviewer holds a value against: the run's files, and what the step was given."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from handrail.documents import Document, Notation, page_count
+from handrail.documents.files import MAX_PAGES, MAX_TEXT_BYTES
+from handrail.documents.pictures import locate_all
+from handrail.documents.plain import decode
+from handrail.engine.documents import SCHEME, Documents
+from handrail.engine.engine import Engine
+from handrail.engine.views import Task
+from handrail.errors import HandrailError
+from handrail.journal.records import StoredFile
+from handrail.web import changes
+from handrail.web.forms import Field, shown
+from handrail.web.forms.typed import as_posted
+from handrail.web.wording import label
+
+_MOST_FILES = 10
+_LONGEST_TEXT = 200_000
+_SHORTEST_TEXT = 80
+_MOST_VALUES = 200
+_MOST_PLACES = 20
+
+
+@dataclass
+class Source:
+    title: str
+    kind: Literal["pages", "text", "diff", "data", "unreadable"]
+    file: StoredFile | None = None
+    pages: int = 0
+    text: str = ""
+    lines: list[changes.Line] = field(default_factory=list)
+    data: Field | None = None
+    remark: str = ""
+
+
+def sources_of(engine: Engine, task: Task) -> list[Source]:
+    found = [_of_file(engine, file) for file in _files_of(task)[:_MOST_FILES]]
+    small: dict[str, Any] = {}
+    for name, value in _inputs_of(task):
+        if isinstance(value, str) and ("\n" in value or len(value) >= _SHORTEST_TEXT):
+            found.append(_of_text(label(name), value))
+        else:
+            small[name] = value
+    if small:
+        found.append(Source("Input", "data", data=shown(small)))
+    return [*_diffs(task.value, found), *found]
+
+
+def local_copy(engine: Engine, file: StoredFile) -> Path:
+    return Documents([file], engine.journal, engine.settings.home).copy_of(file)
+
+
+def readable(value: Any) -> Any:
+    """A `Document` as its text: its thousands of boxes tell a person nothing."""
+    if isinstance(value, dict) and value.keys() == Document.model_fields.keys():
+        with suppress(ValidationError):
+            return Document.model_validate(value).text
+    return value
+
+
+def places(engine: Engine, sources: Sequence[Source], fields: Sequence[Field]) -> dict[str, Any]:
+    """By a field's name: where its value stands, as boxes on pages or as spans of text."""
+    wanted = {f.name: str(f.value) for f in fields if _may_be_printed(f)}
+    values = list(dict.fromkeys(wanted.values()))[:_MOST_VALUES]
+    found: dict[str, list[dict[str, Any]]] = {value: [] for value in values}
+    for number, source in enumerate(sources):
+        for value, spots in zip(values, _spots(engine, source, values), strict=False):
+            found[value] += [{"source": number, **spot} for spot in spots[:_MOST_PLACES]]
+    return {name: found.get(value, []) for name, value in wanted.items()}
+
+
+def _spots(engine: Engine, source: Source, values: list[str]) -> Iterator[list[dict[str, Any]]]:
+    if source.kind == "text":
+        notation = Notation.of(source.text)
+        for value in values:
+            yield [{"span": span} for span in notation.spans(value, source.text)]
+    elif source.kind == "pages" and source.file:
+        with suppress(HandrailError):
+            path = local_copy(engine, source.file)
+            for boxes in locate_all(path, values):
+                yield [box._asdict() for box in boxes]
+
+
+def _may_be_printed(field: Field) -> bool:
+    plain = field.is_leaf and not field.fault and not isinstance(field.value, bool)
+    return plain and field.kind != "json" and 0 < len(field.text.strip()) <= 200
+
+
+def _files_of(task: Task) -> list[StoredFile]:
+    """Those that this step was given, if it was given any: a run may hold a whole batch."""
+    files = task.history.started.files
+    given = "".join(task.state.opened.inputs.values())
+    return [file for file in files if file.digest in given] or list(files)
+
+
+def _inputs_of(task: Task) -> Iterator[tuple[str, Any]]:
+    opened = task.state.opened
+    seen = {opened.value}
+    for name, text in (*opened.inputs.items(), *task.history.started.inputs.items()):
+        if text in seen or (opened.kind == "approval" and name == "value"):
+            continue
+        seen.add(text)
+        value = from_json(text)
+        if not _is_stored_file(value):
+            yield name, readable(value)
+
+
+def _is_stored_file(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(map(_is_stored_file, value))
+    if isinstance(value, dict) and value.keys() == Document.model_fields.keys():
+        value = value["path"]
+    return isinstance(value, str) and value.startswith(SCHEME)
+
+
+def _of_file(engine: Engine, file: StoredFile) -> Source:
+    try:
+        path = local_copy(engine, file)
+    except (HandrailError, OSError) as error:
+        return Source(file.name, "unreadable", file, remark=str(error))
+    try:
+        if count := page_count(path):
+            remark = f"The first {MAX_PAGES} of {count} pages." if count > MAX_PAGES else ""
+            return Source(file.name, "pages", file, min(count, MAX_PAGES), remark=remark)
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            return Source(file.name, "unreadable", file, remark="It is too large to show.")
+        return _of_text(file.name, decode(path.read_bytes(), path), file)
+    except HandrailError as error:
+        return Source(file.name, "unreadable", file, remark=str(error).replace(str(path), "It"))
+
+
+def _of_text(title: str, text: str, file: StoredFile | None = None) -> Source:
+    cut = f"The first {_LONGEST_TEXT:,} characters." if len(text) > _LONGEST_TEXT else ""
+    text = as_posted(text[:_LONGEST_TEXT])
+    if changes.is_patch(text):
+        return Source(title, "diff", file, lines=changes.coloured(text.splitlines()), remark=cut)
+    return Source(title, "text", file, text=text, remark=cut)
+
+
+def _diffs(value: Any, given: Sequence[Source]) -> Iterator[Source]:
+    """Where the value is a patch, or a given text rewritten, the difference is what matters."""
+    for part in shown(value).walk():
+        if not isinstance(part.value, str) or "\n" not in part.value:
+            continue
+        title = part.label or "Value"
+        if changes.is_patch(part.value):
+            yield _of_text(title, part.value)
+        for source in given:
+            if source.kind == "text" and changes.is_rewrite(source.text, part.text):
+                lines = changes.line_changes(source.text, part.text)
+                yield Source(f"{title}, against {source.title}", "diff", lines=lines)

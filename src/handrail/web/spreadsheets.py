@@ -1,0 +1,97 @@
+"""Lists as CSV, for an auditor's spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from fastapi.responses import StreamingResponse
+
+from handrail.engine.engine import Engine
+from handrail.errors import HandrailError
+from handrail.journal import listing
+from handrail.journal.listing import TaskFilter
+from handrail.journal.tables import TaskRow
+from handrail.web.story import edits
+from handrail.web.wording import iso
+
+Rows = Sequence[Sequence[object]]
+
+_BATCH = 500
+_TASK_COLUMNS = (
+    *("task", "run", "workflow", "step", "kind", "title", "why", "opened_at", "closed_at"),
+    *("outcome", "decided_by", "authenticated", "also_approved_by", "reason", "edits"),
+)
+_RUN_COLUMNS = ("run", "workflow", "title", "key", "status", "started_at", "updated_at")
+
+
+def of_settled_tasks(engine: Engine, wanted: TaskFilter) -> StreamingResponse:
+    def batches() -> Iterator[Rows]:
+        database, last = engine.journal.database, None
+        while rows := listing.settled_tasks(database, wanted, limit=_BATCH, after=last):
+            unproven = listing.decided_by_bare_names(database, rows)
+            yield [_task_cells(engine, row, row.id not in unproven) for row in rows]
+            last = rows[-1]
+
+    return _download("tasks.csv", _TASK_COLUMNS, batches())
+
+
+def of_runs(engine: Engine, **wanted: str | None) -> StreamingResponse:
+    def batches() -> Iterator[Rows]:
+        database, last = engine.journal.database, None
+        while rows := listing.list_runs(database, limit=_BATCH, before=last, **wanted):
+            yield [
+                (r.id, r.workflow, r.title, r.key, r.status, iso(r.started_at), iso(r.updated_at))
+                for r in rows
+            ]
+            last = rows[-1].id
+
+    return _download("runs.csv", _RUN_COLUMNS, batches())
+
+
+def _task_cells(engine: Engine, row: TaskRow, proven: bool) -> Sequence[object]:
+    return (
+        *(row.id, row.run_id, row.workflow, row.path, row.kind, row.title, row.reason),
+        *(iso(row.opened_at), row.closed_at and iso(row.closed_at), row.action or row.status),
+        *(row.decided_by, row.decided_by and ("yes" if proven else "no")),
+        *_from_the_journal(engine, row),
+    )
+
+
+def _from_the_journal(engine: Engine, row: TaskRow) -> tuple[str, str | None, str]:
+    try:
+        found = engine.get_task(row.id)
+    except HandrailError as error:
+        return "", str(error), ""
+    task, opened = found.state, found.state.opened
+    first = task
+    while first.opened.replaces:
+        first = found.history.tasks[first.opened.replaces]
+    made = edits(first.opened.value, task.value)
+    return (
+        ", ".join(vote.by.name for vote in task.votes),
+        task.withdrawn.why
+        if task.withdrawn
+        else (task.decided and task.decided.reason) or opened.override,
+        "; ".join(f"{one.label}: {one.before or 'empty'} → {one.after or 'empty'}" for one in made),
+    )
+
+
+def _download(name: str, columns: Sequence[str], batches: Iterable[Rows]) -> StreamingResponse:
+    # Without the byte order mark, Excel reads the file in a local code page.
+    content = chain(["\ufeff"], map(_lines, chain([[columns]], batches)))
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(content, media_type="text/csv", headers=headers)
+
+
+def _lines(rows: Rows) -> str:
+    text = io.StringIO()
+    # All quoted, since some spreadsheets also split at a semicolon.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
+    return text.getvalue()
+
+
+def _as_text(cell: object) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    text = "" if cell is None else str(cell)
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text

@@ -1,0 +1,93 @@
+"""Who did what in a run, in order: the part of the journal that people wrote."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic_core import from_json
+
+from handrail.journal import events as e
+from handrail.journal.history import History
+from handrail.journal.records import Actor, Json, problems_of
+from handrail.journal.states import TaskState
+from handrail.web.changes import Change, changes
+from handrail.web.wording import past
+
+
+@dataclass
+class Entry:
+    at: float
+    by: Actor | None
+    did: str
+    tone: str = ""
+    task: TaskState | None = None
+    reason: str | None = None
+    edits: list[Change] = field(default_factory=list)
+    overridden: list[str] = field(default_factory=list)
+
+
+def story_of(history: History) -> list[Entry]:
+    return [entry for event in history.events for entry in _entries(history, event)]
+
+
+def story_of_task(history: History, task: TaskState) -> list[Entry]:
+    """With that of the tasks which it replaced, and without their now idle withdrawals."""
+    line = [task.id]
+    while earlier := history.tasks[line[-1]].opened.replaces:
+        line.append(earlier)
+    return [entry for entry in story_of(history) if entry.task and entry.task.id in line]
+
+
+def successor(history: History, task: TaskState) -> TaskState | None:
+    return next((one for one in history.tasks.values() if one.opened.replaces == task.id), None)
+
+
+def edits(before: Json | None, after: Json | None) -> list[Change]:
+    if after is None:
+        return []
+    return list(changes(None if before is None else from_json(before), from_json(after)))
+
+
+def _entries(history: History, event: e.Event) -> Iterator[Entry]:
+    match event:
+        case e.RunStarted(by=Actor()):
+            yield Entry(event.at, event.by, "started the run")
+        case e.CancelRequested():
+            yield Entry(event.at, event.by, "cancelled the run", "bad", reason=event.reason)
+        case e.StepMarked():
+            yield Entry(event.at, event.by, f"marked {event.path} {event.mark.replace('_', ' ')}")
+        case e.TaskEvent():
+            yield from _about_task(history, history.tasks[event.task], event)
+
+
+def _about_task(history: History, task: TaskState, event: e.TaskEvent) -> Iterator[Entry]:
+    match event:
+        case e.TaskOpened(replaces=str(earlier)):
+            made = edits(history.tasks[earlier].opened.value, event.value)
+            did = "edited the value, which voided earlier approvals"
+            yield Entry(event.at, event.edited_by, did, "info", task, event.override, made)
+        case e.TaskDecided():
+            made = edits(task.opened.value, event.value)
+            failed = [problem.message for problem in problems_of(event.verdicts)]
+            did = _decided(task, event, bool(made), bool(failed))
+            tone = "bad" if event.action == "reject" else "warn" if failed else "good"
+            yield Entry(event.at, event.by, did, tone, task, event.reason, made, failed)
+        case e.TaskVoted():
+            did = f"gave approval {task.votes.index(event) + 1} of {task.quorum}"
+            yield Entry(event.at, event.by, did, "good", task, event.reason)
+        case e.TaskOverdue():
+            groups = " and ".join(policy.group for policy in event.policies if policy.group)
+            passed_on = (
+                f", and it went to {groups}" if event.policies != task.opened.policies else ""
+            )
+            yield Entry(event.at, None, f"The deadline passed{passed_on}", "warn", task)
+        case e.TaskWithdrawn() if successor(history, task) is None:
+            yield Entry(event.at, None, "Withdrawn", "", task, event.why)
+
+
+def _decided(task: TaskState, event: e.TaskDecided, edited: bool, overrode: bool) -> str:
+    if task.opened.kind == "audit":
+        return f"found the result {'wrong' if edited or event.action == 'reject' else 'right'}"
+    if event.action != "approve":
+        return past(event.action)
+    first = ["corrected"] * edited + ["overrode the checks"] * overrode
+    return f"{', '.join(first)} and approved" if first else "approved"

@@ -1,0 +1,227 @@
+"""One task: looking at it, editing its value, and deciding it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic_core import from_json
+
+from handrail.engine.corrections import UNCHANGED, RefusedValueError
+from handrail.engine.decisions import SettledError, require_open
+from handrail.engine.reviewers import conflict_of, describe_policy
+from handrail.engine.views import Task
+from handrail.errors import DecisionError, HandrailError, InputError
+from handrail.graph.problem import Problem
+from handrail.journal import listing
+from handrail.people.accounts import Account
+from handrail.web import sources, story
+from handrail.web.actions import Button, buttons_for
+from handrail.web.changes import changes
+from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
+from handrail.web.faults import looking_up, status_of
+from handrail.web.forms import ABSENT, Form
+from handrail.web.pages import go_to, render
+from handrail.web.queues import Narrowed, Narrowing, bar_to_deciding, next_task
+from handrail.web.wording import label, past
+
+router = APIRouter(prefix="/tasks/{task_id}")
+
+
+@router.get("")
+def task_page(
+    request: Request, inbox: TheInbox, account: SignedIn, narrowing: Narrowed, task_id: str
+) -> Response:
+    row = listing.find_task(inbox.database, task_id)
+    if row and (run := listing.find_run(inbox.database, row.run_id)) and run.salt is None:
+        return go_to(request, f"/runs/{run.id}")
+    task = _task(inbox, task_id)
+    form = _form(task, None, may_edit=task.state.is_open and not bar_to_deciding(account, task))
+    return _page(request, inbox, narrowing, task, _checked(inbox, task, form))
+
+
+@router.post("")
+def decide(
+    request: Request, inbox: TheInbox, narrowing: Narrowed, typed: Typed, task_id: str
+) -> Response:
+    account: Account = request.state.account
+    task = _task(inbox, task_id)
+    form = _form(task, typed)
+    try:
+        button = _pressed(task, typed)
+        _decide(inbox, account, task, button, form, typed)
+    except HandrailError as error:
+        return _refused(request, inbox, narrowing, task_id, typed, error)
+    finally:
+        # Also after a refusal, which may be that the deadline has just rejected it.
+        inbox.carrier.carry_on(task.run_id)
+
+    following = next_task(inbox, account, narrowing, task.id)
+    address = f"/tasks/{following.id}" if following else "/"
+    outcome = _outcome(_task(inbox, task.id), button)
+    return go_to(request, address + narrowing.query, outcome, run=task.run_id, task=task.id)
+
+
+@router.post("/form")
+def redraw(
+    request: Request, inbox: TheInbox, account: SignedIn, typed: Typed, task_id: str
+) -> Response:
+    """The fields as typed so far, with what the quick checks say to them."""
+    task = _task(inbox, task_id)
+    try:
+        require_open(task.state)
+        if bar := bar_to_deciding(account, task):
+            raise DecisionError(bar)
+    except DecisionError as error:
+        return Response(str(error), status_of(error), media_type="text/plain")
+    form = _checked(inbox, task, _form(task, typed))
+    return render(request, "task_fields.html", task=task, form=form)
+
+
+@router.post("/places")
+def places(inbox: TheInbox, typed: Typed, task_id: str) -> Response:
+    task = _task(inbox, task_id)
+    form = _form(task, typed, may_edit=task.state.is_open)
+    found = sources.sources_of(inbox.engine, task)
+    return JSONResponse(sources.places(inbox.engine, found, form.fields if form else []))
+
+
+@router.post("/claim")
+def claim(
+    request: Request, inbox: TheInbox, narrowing: Narrowed, typed: Typed, task_id: str
+) -> Response:
+    task, account = _task(inbox, task_id), request.state.account
+    inbox.engine.claim(task.id, by=account.as_reviewer(), release="release" in typed)
+    return go_to(request, f"/tasks/{task.id}{narrowing.query}")
+
+
+def _task(inbox: Inbox, task_id: str) -> Task:
+    with looking_up():
+        return inbox.engine.get_task(task_id)
+
+
+def _form(task: Task, typed: Mapping[str, str] | None, *, may_edit: bool = True) -> Form | None:
+    if (schema := task.schema) is None or schema.get("type") == "null":
+        return None
+    if not may_edit:
+        settled = task.state.value
+        return None if settled is None else Form(schema, from_json(settled))
+    before = ABSENT if task.state.opened.value is None else task.value
+    return Form(schema, before, task.state.opened.editable, typed)
+
+
+def _checked(inbox: Inbox, task: Task, form: Form | None) -> Form | None:
+    if form is None or not task.state.is_open:
+        return form
+    if task.kind == "approval":
+        form.point_out(task.problems)
+    elif not form.root.changed:
+        form.object_to(task.problems)  # These include what the slow checks found.
+
+    if form.root.changed and form.is_readable:
+        try:
+            form.object_to(inbox.engine.preview(task.id, form.value))
+        except HandrailError as error:
+            form.object_to([Problem(str(error))])
+    return form
+
+
+def _pressed(task: Task, typed: Mapping[str, str]) -> Button:
+    buttons = {button.name: button for button in buttons_for(task)}
+    if (button := buttons.get(typed.get("action", ""))) is None:
+        raise InputError(f"This task takes one of: {', '.join(buttons)}.")
+    return button
+
+
+def _decide(
+    inbox: Inbox,
+    account: Account,
+    task: Task,
+    button: Button,
+    form: Form | None,
+    typed: Mapping[str, str],
+) -> None:
+    reviewer, value = account.as_reviewer(), UNCHANGED
+    require_open(task.state)
+    reason = typed.get(f"reason.{button.name}", "").strip() if button.question else None
+    if button.question and button.needs_answer and not reason:
+        raise InputError(f"'{button.label}' needs an answer: {button.question}")
+    if form and form.root.changed and button.action in ("approve", "done"):
+        if not form.is_readable:
+            raise RefusedValueError("Some fields cannot be read.", (), can_override=False)
+        value = form.value
+    inbox.engine.decide(
+        task.id,
+        button.action,
+        by=reviewer,
+        value=value,
+        reason=reason,
+        digest=typed.get("digest", ""),
+        carry_on=False,
+    )
+
+
+def _refused(
+    request: Request,
+    inbox: Inbox,
+    narrowing: Narrowing,
+    task_id: str,
+    typed: Mapping[str, str],
+    error: HandrailError,
+) -> Response:
+    """The page again, with all that was typed."""
+    task, refusal = _task(inbox, task_id), str(error)
+    form, unsaved = _form(task, typed), []
+    if isinstance(error, SettledError) or bar_to_deciding(request.state.account, task):
+        if form and form.is_readable and form.root.changed:
+            unsaved = list(changes(task.value, form.value))
+        form = _form(task, None, may_edit=False)
+    form = _checked(inbox, task, form)
+    if form and isinstance(error, RefusedValueError):
+        form.object_to(error.problems)
+        way_out = ", or override the checks with a reason" if error.can_override else ""
+        refusal = f"Correct what is marked below{way_out}."
+    details = {"refusal": refusal, "typed": typed, "unsaved": unsaved}
+    return _page(request, inbox, narrowing, task, form, status_of(error), **details)
+
+
+def _page(
+    request: Request,
+    inbox: Inbox,
+    narrowing: Narrowing,
+    task: Task,
+    form: Form | None,
+    status: int = 200,
+    **details: Any,
+) -> Response:
+    account, state, attempts = request.state.account, task.state, task.attempts
+    step = task.history.steps.get(task.path)
+    bar = bar_to_deciding(account, task)
+    return render(
+        request,
+        "task.html",
+        status,
+        task=task,
+        state=state,
+        form=form,
+        narrowing=narrowing,
+        sources=sources.sources_of(inbox.engine, task),
+        buttons=buttons_for(task) if state.is_open and not bar else [],
+        bar=bar or conflict_of(task.history, state, account.name),
+        policy=describe_policy(state) if state.needs_identity else "",
+        story=story.story_of_task(task.history, state),
+        successor=story.successor(task.history, state),
+        attempts=attempts,
+        between=list(changes(attempts[-2].value, attempts[-1].value)) if attempts[1:] else [],
+        intent=step and step.intent,
+        **{"refusal": "", "typed": {}, "unsaved": []} | details,
+    )
+
+
+def _outcome(task: Task, button: Button) -> str:
+    state = task.state
+    if state.withdrawn:
+        return f"Your edit is recorded, as a new task for approval: {task.title}"
+    if state.is_open:
+        return f"Approval {len(state.votes)} of {state.quorum} is recorded: {task.title}"
+    return f"{'Audited' if task.kind == 'audit' else label(past(button.action))}: {task.title}"
