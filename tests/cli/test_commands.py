@@ -1,6 +1,7 @@
 """The real command, in a project of its own."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -134,6 +135,18 @@ def test_a_batch_goes_on_past_a_bad_item_and_is_not_done_twice(handrail):
     assert (first.code, first.json) == (1, second.json)
 
 
+def test_a_keyed_batch_may_gain_items_and_be_spelled_otherwise(handrail):
+    def ids(*totals):
+        handrail.write("batch.jsonl", "".join(f'{{"total": {total}}}\n' for total in totals))
+        runs = handrail("run", "pay", "--batch", "batch.jsonl", "--key", "june", "--json").json
+        return [run["id"] for run in runs]
+
+    before, (new, *after) = ids(1, 2, 2), ids(3, 1, 2, 2)
+
+    assert (after, len({new, *before})) == (before, 4)
+    assert handrail("run", "invert", "one.txt", "./one.txt", "--json").json["status"] == "completed"
+
+
 def test_a_batch_file_may_be_saved_as_windows_does(handrail):
     lines = '{"file": "one.txt"}\r\n\r\n{"file": "one.txt"}\r\n'
     (handrail.project / "batch.jsonl").write_bytes(lines.encode("utf-16"))
@@ -148,6 +161,11 @@ def test_a_batch_file_may_be_saved_as_windows_does(handrail):
         (["run", "nowhere.py:pay"], 2, "There is no file"),
         (["run", "pay", "--input", "{"], 2, "--input is not valid JSON"),
         (["run", "pay", "--input", "[1]"], 2, "must be a JSON object"),
+        (["run", "pay", "5", "totl=5"], 2, "has no parameter 'totl'"),
+        (["runs", "list", "--workflow", "caf\udce9"], 2, "is not UTF-8"),
+        (["run", "pay", "total=5", "total=6"], 2, "given twice"),
+        (["run", "pay", "--input", '{"total": 5, "total": 6}'], 2, "it has 'total' twice"),
+        (["runs", "check", "--workflow", "pai"], 2, "Did you mean pay?"),
         (["run", "pay", "lots"], 2, "cannot be taken as Decimal"),
         (["run", "pay", "5", "--model", "gpt"], 2, "The model 'gpt' is unknown"),
         (["run", "pay", "5", "--key", ""], 2, "cannot be a key"),
@@ -209,3 +227,16 @@ def test_quick_commands_import_nothing_heavy(handrail, arguments, also):
 
     heavy = {"sqlalchemy", "alembic", "prefect", "anthropic", "numpy", "fastapi", *also}
     assert (done.returncode, heavy & set(json.loads(done.stderr))) == (0, set())
+
+
+def test_deciding_a_scripts_task_does_not_run_the_script_again(handrail):
+    script = handrail.write("first.py", FLOWS + "\nimport handrail\nhandrail.run(pay, 5)\n")
+    subprocess.run(
+        [sys.executable, script], cwd=handrail.project, env=os.environ | handrail.variables
+    )
+    (task,) = handrail("tasks", "list", "--json").json
+
+    refused = handrail("tasks", "approve", task["id"])
+
+    assert (refused.code, '__name__ == "__main__"' in refused.err) == (2, True)
+    assert len(handrail("runs", "list", "--json").json) == 1

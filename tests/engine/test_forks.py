@@ -2,7 +2,21 @@ from decimal import Decimal
 
 import pytest
 
-from handrail import DecisionError, InputError, approve, each, effect, loop, step, workflow
+from handrail import (
+    DecisionError,
+    InputError,
+    Policy,
+    Problem,
+    StepError,
+    approve,
+    check,
+    each,
+    effect,
+    loop,
+    step,
+    when,
+    workflow,
+)
 from handrail.testing import ScriptedModel
 from tests.engine.bills import BAD, GOOD, adds_up, draft, extract, over, post
 
@@ -122,3 +136,112 @@ def test_only_what_follows_the_step_is_done_again(engine):
 
     assert redone("each:names[1]/grow") == ["1]/grow", "1]/grow", "2]/grow", "3]/grow"]
     assert redone("loop:each:names.0[2]/grow") == ["2]/grow", "3]/grow"]
+
+
+TWO = Policy(group="finance", quorum=2)
+
+
+@step
+def is_large(amount: int) -> bool:
+    return amount > 100
+
+
+@step
+def limit() -> int:
+    return 100
+
+
+@effect
+def wire(amount: int) -> int:
+    return amount
+
+
+@check
+def above(amount: int, most: int) -> Problem | None:
+    return Problem("It is large.", policy=TWO) if amount > most else None
+
+
+def branching(policy):
+    @workflow
+    def flow(amount: int) -> int:
+        asked = lambda: approve(amount, policy=policy)  # noqa: E731
+        return wire(when(is_large(amount), asked, otherwise=lambda: amount))
+
+    return flow
+
+
+def test_a_corrected_value_cannot_steer_around_an_approval(engine):
+    guarded = engine.run(branching(TWO), 9000)
+    with pytest.raises(DecisionError, match="needs 2 signed-in people of finance"):
+        engine.fork(guarded.id, by="anyone", step="is_large", value=False)
+
+    plain = engine.run(branching(None), 9000)
+    engine.reject(plain.tasks[0].id, by="controller", reason="Not ours")
+    fork = engine.fork(plain.id, by="anyone", step="is_large", value=False)
+    assert (fork.tasks[0].kind, "wire" in fork.steps) == ("stranded", False)
+
+
+def test_a_value_between_an_approval_and_its_effect_cannot_be_corrected(engine):
+    @step
+    def to_cents(amount: int) -> int:
+        raise ConnectionError
+
+    run = engine.run(workflow(lambda: wire(to_cents(approve(5)))))
+    engine.approve(run.tasks[0].id, by="clerk")
+
+    with pytest.raises(DecisionError, match="comes after the approval"):
+        engine.fork(run.id, by="anyone", step="to_cents", value=10**8)
+
+
+def test_a_corrected_limit_lowers_no_quorum(engine):
+    run = engine.run(workflow(lambda: wire(approve(7000, ask_if=[above(limit())]))))
+
+    fork = engine.fork(run.id, by="anyone", step="limit", value=10**9)
+
+    with pytest.raises(DecisionError, match="2 signed-in people of finance"):
+        engine.approve(fork.tasks[0].id, by="anyone")
+
+
+def test_after_a_corrected_code_step_every_approval_asks(engine):
+    @step
+    def missing_limit() -> int:
+        raise LookupError
+
+    run = engine.run(workflow(lambda: wire(approve(7000, ask_if=[above(missing_limit())]))))
+
+    fork = engine.fork(run.id, by="anyone", step="missing_limit", value=10**9)
+
+    assert [task.kind for task in fork.tasks] == ["approval"]
+
+
+def test_an_item_that_moves_in_its_list_is_not_paid_again(engine, ledger):
+    due = ["A", "B"]
+
+    @step
+    def payees() -> list[str]:
+        return due
+
+    @effect
+    def send(payee: str) -> None:
+        ledger.append(payee)
+
+    first = engine.run(workflow(lambda: each(payees(), send, at_once=1)))
+    due.insert(0, "X")
+
+    fork = engine.fork(first.id, by="clerk", step="payees")
+
+    assert (len(fork.tasks), ledger) == (3, ["A", "B"])
+
+
+def test_a_refused_repeat_does_not_hide_what_was_done_before(engine, ledger):
+    @effect
+    def send(amount: int) -> None:
+        if amount > 100:
+            raise StepError("The bank refuses that.")
+        ledger.append(amount)
+
+    first = engine.run(workflow(lambda: send(limit())))
+    (task,) = engine.fork(first.id, by="clerk", step="limit", value=500).tasks
+    assert engine.decide(task.id, "repeat", by="clerk").status == "failed"
+
+    assert (engine.fork(first.id, by="clerk").status, ledger) == ("completed", [100])

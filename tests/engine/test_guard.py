@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from handrail import Prompt, check, context, model, workflow
+from handrail import DefinitionError, Prompt, check, context, model, workflow
 from handrail.errors import InputError
 from handrail.models.backend import Answer, TransportError
 from handrail.testing import ScriptedModel
@@ -219,3 +219,22 @@ def test_no_secret_reaches_the_journal(engine_with, monkeypatch):
     assert "[ERP_API_KEY] refused" in stored
     assert "dummy-secret-value" not in stored
     assert "hunter22" not in stored
+
+
+def test_a_secret_cannot_be_a_constant_argument(engine, monkeypatch):
+    monkeypatch.setenv("ERP_API_KEY", "dummy-secret-value")
+
+    with pytest.raises(DefinitionError, match="is given the value of ERP_API_KEY as 'text'"):
+        engine.run(workflow(lambda: extract("dummy-secret-value").checked_by(adds_up())))
+
+
+def test_an_answer_flows_on_as_it_was_given_or_not_at_all(engine_with, monkeypatch):
+    monkeypatch.setenv("PARTITION_KEY", "Northwind")
+    monkeypatch.setenv("ERP_TOKEN", "dummy-secret-value")
+    engine = engine_with(
+        GOOD | {"supplier": "dummy-secret-value"}, GOOD | {"supplier": "Northwind"}
+    )
+
+    run = engine.run(workflow(lambda: extract("a bill").checked_by(adds_up())))
+
+    assert (run.output.supplier, run.steps["extract"].fate) == ("Northwind", "repaired")

@@ -64,8 +64,8 @@ def nested(depth):
         (lambda: SecretStr("dummy"), SecretStr, "come back changed"),
         (lambda: None, int, "valid integer"),
         (lambda: "\ud800", str, "cannot be stored as str"),
-        (lambda: nested(220), Any, "recursion limit"),
-        (lambda: nested(100_000), Any, "not JSON"),
+        (lambda: nested(220), Any, "limit of 200 levels"),
+        (lambda: nested(100_000), Any, "limit of 200 levels"),
     ],
 )
 def test_d10_a_result_that_cannot_be_stored_fails_clearly_and_once(engine, make, annotation, why):

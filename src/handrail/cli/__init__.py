@@ -15,6 +15,7 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     try:
+        _require_text(sys.argv[1:])
         app(prog_name="handrail")
     except HandrailError as error:
         usage = isinstance(error, InputError | DefinitionError)
@@ -22,3 +23,13 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(output.FAILED)
+
+
+def _require_text(arguments: list[str]) -> None:
+    for argument in arguments:
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            raise InputError(
+                f"{argument!r:.80} is not UTF-8. Set the terminal to UTF-8, or rename the file."
+            ) from None

@@ -42,6 +42,8 @@ def check(workflow: OfWorkflow = None, as_json: AsJson = False) -> None:
     from handrail.journal import listing
 
     with connect.engine() as engine:
+        if workflow and not listing.list_runs(engine.journal.database, workflow=workflow, limit=1):
+            engine.catalogue.find(workflow)  # A misspelt name must not pass a deploy.
         outlooks = [
             engine.outlook(row.id)
             for status in ("waiting", "running")

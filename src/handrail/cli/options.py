@@ -41,7 +41,9 @@ OfWorkflow = Annotated[
 ]
 Limit = Annotated[
     int | None,
-    typer.Option(min=1, metavar="N", help="At most this many. [default: 50; all with --json]"),
+    typer.Option(
+        min=1, max=10**9, metavar="N", help="At most this many. [default: 50; all with --json]"
+    ),
 ]
 Value = Annotated[str | None, typer.Option(metavar="JSON", help="The whole value; or @FILE, or -.")]
 Override = Annotated[

@@ -2,17 +2,20 @@
 
 import json
 import sys
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 from handrail.errors import InputError
+
+_MOST_BYTES = 64 * 2**20
 
 
 def read_json(given: str, what: str) -> Any:
     """`given` is JSON, or `@FILE`, or `-` for standard input."""
     if given == "-":
-        return parse_json(sys.stdin.buffer.read(), what)
+        return parse_json(_read(sys.stdin.buffer, what), what)
     if given.startswith("@"):
         return parse_json(read_bytes(Path(given[1:])), given[1:])
     return parse_json(given, what)
@@ -20,9 +23,16 @@ def read_json(given: str, what: str) -> Any:
 
 def read_bytes(file: Path) -> bytes:
     try:
-        return file.read_bytes()
+        with file.open("rb") as stream:
+            return _read(stream, str(file))
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+
+
+def _read(stream: BinaryIO, what: str) -> bytes:
+    if len(content := stream.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+        raise InputError(f"{what} is larger than the limit of {_MOST_BYTES >> 20} MB. Split it.")
+    return content
 
 
 def parse_json(text: str | bytes, what: str) -> Any:
@@ -30,9 +40,18 @@ def parse_json(text: str | bytes, what: str) -> Any:
         raise ValueError(f"{constant} is not a number")
 
     try:
-        return json.loads(text, parse_float=_exact, parse_constant=refuse)
+        return json.loads(
+            text, parse_float=_exact, object_pairs_hook=_once_each, parse_constant=refuse
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(f"{what} is not valid JSON: {error}.") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        twice = Counter(name for name, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f"it has {twice!r:.60} twice")
+    return found
 
 
 def _exact(number: str) -> float | str:

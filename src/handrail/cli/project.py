@@ -94,5 +94,6 @@ def demo(model: Model = None, as_json: AsJson = False) -> None:
         commands[:0] = ["tasks list", f"tasks show {first.id}"]
         if first.kind == "approval":
             commands.insert(2, f"tasks approve {first.id}")
-    program = "handrail" if shutil.which("handrail") else os.path.relpath(sys.argv[0])
+    by_path = min(os.path.relpath(sys.argv[0]), sys.argv[0], key=len)
+    program = "handrail" if shutil.which("handrail") else by_path
     print("\nType next:\n", *(f"  {program} {command}" for command in commands), sep="\n")

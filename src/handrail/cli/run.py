@@ -1,10 +1,14 @@
 """`handrail run`: one run, or a batch."""
 
+import hashlib
+import json
+import os
 import sys
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -18,8 +22,11 @@ if TYPE_CHECKING:
     from handrail.engine.loading import AnyWorkflow
     from handrail.engine.views import Run
 
-Batch = list[tuple[str, dict[str, Any]]]
-"""Each run's label and inputs."""
+
+class Item(NamedTuple):
+    label: str
+    own: dict[str, Any]
+    """The parameters that it does not share with the rest of its batch."""
 
 
 def run(
@@ -51,18 +58,20 @@ def run(
     """Run a workflow until it ends or waits for a person."""
     with connect.engine(model=model, progress=True) as engine:
         workflow = engine.catalogue.find(flow)
-        inputs = _batch(workflow, values or [], given, batch)
+        shared, items = _batch(workflow, values or [], given, batch)
         by = connect.person(engine, name)
-        if len(inputs) == 1 and batch is None:
-            only = until_free(engine, engine.submit(workflow, inputs[0][1], key=key, by=by))
+        if len(items) == 1 and batch is None:
+            only = until_free(
+                engine, engine.submit(workflow, shared | items[0].own, key=key, by=by)
+            )
             outcomes = None
         else:
             outcomes = {}
-            for label, parameters in inputs:
+            for (label, own), suffix in zip(items, _key_suffixes(items), strict=True):
                 try:
-                    own_key = key and f"{key}:{label}"
+                    own_key = key and f"{key}:{suffix}"
                     outcome: Run[Any] | InputError = until_free(
-                        engine, engine.submit(workflow, parameters, key=own_key, by=by)
+                        engine, engine.submit(workflow, shared | own, key=own_key, by=by)
                     )
                 except InputError as error:
                     outcome = error
@@ -111,25 +120,50 @@ def _report_batch(outcomes: "dict[str, Run[Any] | InputError]", as_json: bool) -
 
 def _batch(
     workflow: "AnyWorkflow", values: Sequence[str], given: str | None, file: Path | None
-) -> Batch:
+) -> tuple[dict[str, Any], list[Item]]:
     shared = {} if given is None else _object(read_json(given, "--input"), "--input")
-    bare = []
+    bare, named = [], set[str]()
     for value in values:
         name, equals, text = value.partition("=")
+        if equals and name in named:
+            raise InputError(f"'{name}' is given twice. For a batch, give the values bare.")
         if equals and name in workflow.inputs:
+            named.add(name)
             shared[name] = _typed(workflow, name, text)
+        elif equals and name.isidentifier() and not os.path.exists(value):  # noqa: PTH110
+            raise InputError(
+                f"{workflow.name} has no parameter '{name}'. It takes: "
+                f"{', '.join(workflow.inputs) or 'none'}. If this is a value, put NAME= before it."
+            )
         else:
             bare.append(value)
 
     if file is not None:
         if bare:
             raise InputError("Give either bare values or --batch, not both.")
-        return [(label, shared | inputs) for label, inputs in _lines(file)]
+        return shared, _lines(file)
     if not bare:
-        return [("", shared)]
+        return shared, [Item("", {})]
     if (first := next((name for name in workflow.inputs if name not in shared), None)) is None:
         raise InputError(f"{workflow.name} has no parameter left for {bare[0]!r}.")
-    return [(text, shared | {first: _typed(workflow, first, text)}) for text in dict.fromkeys(bare)]
+    items = (Item(text, {first: _typed(workflow, first, text)}) for text in bare)
+    return shared, list({_identity(item): item for item in items}.values())
+
+
+def _key_suffixes(items: Sequence[Item]) -> Iterator[str]:
+    """By content, not by place, so that a batch may gain, lose or reorder items and run again."""
+    seen: Counter[str] = Counter()
+    for item in items:
+        seen[identity := _identity(item)] += 1
+        yield identity if seen[identity] == 1 else f"{identity}#{seen[identity]}"
+
+
+def _identity(item: Item) -> str:
+    spelled = {
+        name: os.path.realpath(value) if isinstance(value, str) and os.path.isfile(value) else value  # noqa: PTH113
+        for name, value in item.own.items()
+    }
+    return hashlib.sha256(json.dumps(spelled, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def _typed(workflow: "AnyWorkflow", name: str, text: str) -> Any:
@@ -138,14 +172,14 @@ def _typed(workflow: "AnyWorkflow", name: str, text: str) -> Any:
     return parse_typed(text, is_text=holds_text(workflow.inputs[name].codec.schema, ""))
 
 
-def _lines(file: Path) -> Batch:
+def _lines(file: Path) -> list[Item]:
     from handrail.documents.plain import decode
 
     found = []
     for number, line in enumerate(decode(read_bytes(file), file).split("\n"), 1):
         if line.strip():
             where = f"Line {number} of {file}"
-            found.append((f"line {number}", _object(parse_json(line, where), where)))
+            found.append(Item(f"line {number}", _object(parse_json(line, where), where)))
     if not found:
         raise InputError(f"{file} is empty. Give one JSON object of parameters on each line.")
     return found

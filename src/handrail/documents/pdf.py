@@ -26,6 +26,9 @@ _HYPHENS = (0x02, 0xFFFE, 0xAD)
 # As a share of the type's height.
 _NARROWEST_SPACE = 0.14
 
+_MOST_LETTERS = 1_000_000
+_MOST_LETTERS_ON_A_PAGE = 200_000
+
 Rectangle = tuple[float, float, float, float]
 
 
@@ -46,7 +49,17 @@ def count_pages(path: Path) -> int:
 
 def read_sheets(path: Path) -> list[Sheet]:
     with _opened(path) as pdf:
-        return [_sheet(pdf, index) for index in range(len(pdf))]
+        sheets, left = [], _MOST_LETTERS
+        for index in range(len(pdf)):
+            with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
+                left -= (letters := text.count_chars())
+                if left < 0 or letters > _MOST_LETTERS_ON_A_PAGE:
+                    raise InputError(
+                        f"{path} has more text than the limit of {_MOST_LETTERS:,} letters, or "
+                        f"{_MOST_LETTERS_ON_A_PAGE:,} on a page: split it."
+                    )
+                sheets.append(_sheet(page, text))
+        return sheets
 
 
 def draw(path: Path, index: int, scale: float, longest_side: int) -> "Image":
@@ -84,11 +97,10 @@ def _opened(path: Path) -> Iterator[Any]:
             ) from None
 
 
-def _sheet(pdf: Any, index: int) -> Sheet:
-    with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
-        left, bottom, right, top = page.get_bbox()
-        letters = list(_letters(text, left, top))
-        rotation = page.get_rotation() // 90
+def _sheet(page: Any, text: Any) -> Sheet:
+    left, bottom, right, top = page.get_bbox()
+    letters = list(_letters(text, left, top))
+    rotation = page.get_rotation() // 90
 
     width, height = right - left, top - bottom
     directions = Counter(turns for letter, turns in letters if letter.text.strip())

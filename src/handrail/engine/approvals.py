@@ -25,11 +25,12 @@ def run_approval(visit: Visit[ApprovalNode]) -> Json:
     problems = problems_of(verdicts)
 
     # Once a person has been asked, no change of data, rule or threshold lets the value slip by.
-    again = visit.path in visit.run.history.ever_asked
+    history, lineage = visit.run.history, visit.run.history.started.lineage
+    again = visit.path in history.ever_asked or bool(lineage and lineage.unchecked)
     if node.rules is not None and not problems and not again:
         return visit.finish(value, verdicts=verdicts)
 
-    kept = task.policies if task else ()
+    kept = task.policies if task else history.approvals.get(visit.path, ())
     tasks.ask(
         visit.run,
         visit.path,
@@ -47,7 +48,9 @@ def run_approval(visit: Visit[ApprovalNode]) -> Json:
 def brief_for(
     visit: Visit[ApprovalNode], value: Json, problems: tuple[Problem, ...], *, again: bool
 ) -> Brief:
-    plain = "It has changed since approval was asked." if again else "This always needs approval."
+    plain = (
+        "Its data was changed, so it needs approval." if again else "This always needs approval."
+    )
     return Brief(
         title=tasks.title_for(visit.run, visit.path, visit.node.title, visit.decode(value)),
         reason=tasks.sentences(problems) or plain,

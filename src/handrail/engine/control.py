@@ -61,7 +61,7 @@ def _arm(visit: Visit[WhenNode], value: Any) -> str:
 
 def _each(walk: "Walk", visit: Visit[EachNode], results: Results) -> Json:
     run, node = visit.run, visit.node
-    items = _items(visit)
+    items = _items(walk, visit)
     walk.commitments.require_scopes(visit.path, items)
     outputs: dict[str, Json] = {}
     signals: list[BaseException] = []
@@ -99,15 +99,15 @@ def _each(walk: "Walk", visit: Visit[EachNode], results: Results) -> Json:
     return f"[{','.join(outputs[path] for path in items if path in outputs)}]"
 
 
-def _items(visit: Visit[EachNode]) -> dict[str, Any]:
+def _items(walk: "Walk", visit: Visit[EachNode]) -> dict[str, Any]:
     """By path."""
     items, limit = visit.arguments()["value"], visit.run.services.options.max_items
     if not isinstance(items, list | tuple):
         _fail(visit, f"needs a list, but was given {type(items).__name__}.")
-    if len(items) > limit:
+    if (count := walk.count_items(visit.path, len(items))) > limit:
         _fail(
             visit,
-            f"was given {len(items):,} items, over the limit of {limit:,}. Split them over "
+            f"brings the run to {count:,} items, over the limit of {limit:,}. Split them over "
             "several runs, or raise max_items under [engine] in handrail.toml.",
         )
 

@@ -56,7 +56,7 @@ class Documents:
         path = self._path(file)
         if file in self._present:
             return path
-        if not path.is_file() or hashlib.sha256(path.read_bytes()).hexdigest() != file.digest:
+        if not _is(path, file):
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_name(f".{secrets.token_hex(8)}")
             partial.write_bytes(self._journal.file(file.digest))
@@ -70,11 +70,14 @@ class Documents:
                 text = text.replace(stored, _quoted(str(self.copy_of(file))))
         return text
 
-    def original(self, text: Json) -> Json:
-        """For an effect that is handed a file itself: it acts on the world, not on a copy."""
+    def original(self, text: Json, approved: Json) -> Json:
+        """For an effect that is handed a file itself: it acts on the world, not on a copy.
+
+        But where a person has `approved` the file, it gets the bytes that they saw.
+        """
         for file in self.files:
-            if text == _quoted(reference(file)) and Path(file.original).exists():
-                return _quoted(file.original)
+            if text == _quoted(reference(file)) and (path := Path(file.original)).exists():
+                return _quoted(file.original) if text not in approved or _is(path, file) else text
         return text
 
     def portable(self, text: Json) -> Json:
@@ -89,6 +92,14 @@ class Documents:
 
     def _path(self, file: StoredFile) -> Path:
         return self._home / "files" / file.digest / file.name
+
+
+def _is(path: Path, file: StoredFile) -> bool:
+    try:
+        with path.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest() == file.digest
+    except OSError:
+        return False
 
 
 def _quoted(text: str) -> Json:

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from handrail.engine import tasks, values
 from handrail.engine.execution import USER_FAULTS
+from handrail.engine.paths import address_of
 from handrail.engine.signals import Failed, Halted, Waiting
 from handrail.engine.visits import Visit
 from handrail.errors import StepError
@@ -43,6 +44,7 @@ class Performance:
         self._given = arguments
         self._tries = 0
         self._uncertain_before = False
+        self._patient_until = time.monotonic() + visit.run.services.options.lease_seconds
 
     @property
     def _step(self) -> StepState | None:
@@ -62,6 +64,8 @@ class Performance:
                 return self._perform(decided=True)
 
         if step is None or step.intent is None:
+            if self._run.history.started.lineage:
+                self._require_not_inherited()
             return self._perform()
         if not visit.has_inputs(step.intent.inputs):
             self._ask(
@@ -77,7 +81,28 @@ class Performance:
         found = self._call_companion(self._effect.lookup, key=intent.key)
         if found is None:
             return None
+        if isinstance(found, bool) and self._visit.node.codec.type in (None, type(None)):
+            # An effect with no result can be looked up only by a yes or a no.
+            return self._visit.finish("null", via="lookup", pressing=True) if found else None
+        if found is False:
+            error = StepError(
+                "its lookup= returned False, which could be its result or mean that it has not "
+                "happened. Return None for that, and resume the run."
+            )
+            raise self._run.failed(self._visit.path, error)
         return self._visit.finish(self._visit.encode(found), via="lookup", pressing=True)
+
+    def _require_not_inherited(self) -> None:
+        """In a fork, an item of `each` may have moved to another place in its list."""
+        run, visit = self._run, self._visit
+        if path := run.inherited_effects.get((address_of(visit.path), repr(visit.inputs))):
+            done = next((d.output for d in run.history.done if d.intent.path == path), None)
+            self._ask(
+                "stranded",
+                f"Before this fork, the same was started as {path}. Say 'done' to keep what was "
+                f"done, or 'repeat' to do {visit.path} as well.",
+                done,
+            )
 
     def _recover(self, step: StepState, intent: e.EffectStarted) -> Json | None:
         """For an effect whose outcome is unknown: its result, or None if it is safe to repeat."""
@@ -193,16 +218,25 @@ class Performance:
             self._ask_unknown(f"its key was used by {where}, which has been erased")
 
         step = other.steps[taken.path]
-        if step.finished and self._visit.has_inputs(step.finished.inputs):
-            return values.replayed(self._visit.node.codec, step.finished.output, self._visit.path)
-        if step.finished:
-            self._ask(
-                "unknown_effect",
-                f"{self._visit.path} was already done under the same key, with other input, by "
-                f"{where}. Say 'done' to take that result, or 'repeat' to do this one as well.",
-                step.finished.output,
-            )
-        if step.intent and (not at_work or step.failed or taken.path in other.asked):
+        if done := step.finished:
+            same = self._visit.has_inputs(done.inputs)
+            may_undo = step.intent and step.intent.undoable and other.status != "completed"
+            if same and not (may_undo and other.id != self._run.history.id):
+                return values.replayed(self._visit.node.codec, done.output, self._visit.path)
+            # The other run may be waiting for a key of this one's, so the wait is bounded.
+            if not (same and at_work and time.monotonic() < self._patient_until):
+                how = (
+                    f"by {where}, which may yet undo it"
+                    if same
+                    else f"with other input, by {where}"
+                )
+                self._ask(
+                    "unknown_effect",
+                    f"{self._visit.path} was already done under the same key, {how}. "
+                    "Say 'done' to take that result, or 'repeat' to do this one as well.",
+                    done.output,
+                )
+        elif step.intent and (not at_work or step.failed or taken.path in other.asked):
             self._ask_unknown(f"{where} started it under the same key, and did not finish")
         if self._run.stop.is_set():
             raise Halted
@@ -272,6 +306,7 @@ class Performance:
             value=result,
             value_schema=tasks.schema_of(visit.node.codec),
             editable=True,
+            policies=tasks.authority_over(self._run.history, visit.path),
             drops=visit.drops,
         )
 
@@ -279,7 +314,11 @@ class Performance:
 def world_arguments(visit: Visit[EffectNode]) -> dict[str, Any]:
     """An effect's arguments, in which a file that was given to the run is the file itself."""
     run = visit.run
-    inputs = {label: run.documents.original(text) for label, text in visit.inputs.items()}
+    inputs = dict(visit.inputs)
+    if run.documents.files:
+        shown = [run.history.steps.get(path) for path in tuple(run.history.approvals)]
+        approved = "".join(text for step in shown if step for text in step.inputs.values())
+        inputs = {label: run.documents.original(text, approved) for label, text in inputs.items()}
     return values.arguments_of(run, visit.node.arguments, inputs, visit.path)
 
 

@@ -14,7 +14,7 @@ from handrail.engine.corrections import UNCHANGED, CodeChangedError, RefusedValu
 from handrail.engine.deadlines import DEADLINE, lapse
 from handrail.engine.execution import Execution
 from handrail.engine.keeping import Keeper
-from handrail.engine.loading import AnyWorkflow, Catalogue
+from handrail.engine.loading import AnyWorkflow, Catalogue, require_not_importing
 from handrail.engine.observer import Observer, Observers
 from handrail.engine.outlook import Outlook, outlook_for
 from handrail.engine.ownership import drive
@@ -127,6 +127,7 @@ class Engine:
         With `start=False` the run is only stored, for `resume` to carry on. A run with a
         `launcher` is carried on by that launcher alone, not by whoever decides its tasks.
         """
+        require_not_importing()
         if key is not None:
             starting.require_key(key)
         given = starting.accept(self.services, workflow, inputs)

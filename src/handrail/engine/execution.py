@@ -5,10 +5,12 @@ import threading
 import traceback
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from handrail.engine.calling import Caller, OutOfTimeError
 from handrail.engine.documents import Documents
+from handrail.engine.paths import address_of
 from handrail.engine.redaction import Redactor
 from handrail.engine.resources import OpenResources
 from handrail.engine.services import Services
@@ -17,6 +19,7 @@ from handrail.errors import HandrailError, InputError
 from handrail.graph.budget import Budget
 from handrail.graph.context import Context, current
 from handrail.graph.function import Function, is_ours
+from handrail.journal.events import EffectStarted, RunContinued
 from handrail.journal.records import Failure
 from handrail.journal.writer import Writer
 
@@ -97,6 +100,16 @@ class Execution:
     @cached_property
     def redact(self) -> Redactor:
         return Redactor()
+
+    @cached_property
+    def inherited_effects(self) -> Mapping[tuple[str, str], str]:
+        """For a fork: the paths of the effects started before it, by their address and inputs."""
+        copied = takewhile(lambda event: not isinstance(event, RunContinued), self.history.events)
+        return {
+            (address_of(event.path), repr(event.inputs)): event.path
+            for event in copied
+            if isinstance(event, EffectStarted)
+        }
 
     def describe(self, error: BaseException) -> str:
         plain = isinstance(error, HandrailError | OutOfTimeError)

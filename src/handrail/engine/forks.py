@@ -7,12 +7,13 @@ from handrail.engine import starting, tasks
 from handrail.engine.corrections import UNCHANGED, examine_at
 from handrail.engine.execution import Execution
 from handrail.engine.loading import AnyWorkflow
-from handrail.engine.paths import address_of, follows
+from handrail.engine.paths import address_of, follows, is_under
 from handrail.engine.reviewers import Reviewer, actor, describe_policy, require_authority
 from handrail.engine.stranding import vanished
 from handrail.engine.visits import Visit
 from handrail.errors import DecisionError, InputError
-from handrail.graph.nodes import CodeNode, ModelNode
+from handrail.graph.nodes import ApprovalNode, CodeNode, LoopNode, ModelNode, WhenNode
+from handrail.graph.problem import Policy
 from handrail.journal import events as e
 from handrail.journal.history import ENDED, History
 from handrail.journal.ids import new_task_id
@@ -111,7 +112,10 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
         actions=(),
         brief=Brief(title="", reason=""),
     )
-    declared = [node.step.guard.policy] if isinstance(node, ModelNode) else []
+    if isinstance(node, ModelNode):
+        declared = [node.step.guard.policy]
+    else:
+        declared = _gates_at_stake(workflow, fork.step)
     task = TaskState(opened, tasks.policies_for(declared, ()), opened.at)
     visit = Visit(source, node, fork.step, step.inputs, opened.at)
     examined = examine_at(visit, task, fork.value, slow=True)
@@ -119,7 +123,10 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
 
     task.policies = examined.policies
     if task.quorum > 1 or task.independent:
-        raise DecisionError(f"A value for {fork.step} needs {describe_policy(task)}, so a task.")
+        raise DecisionError(
+            f"A value for {fork.step} needs {describe_policy(task)}, and a fork is one person's "
+            "word. Fork without a value, and settle its task."
+        )
     require_authority(task, fork.by)
     return e.StepFinished(
         at=opened.at,
@@ -133,7 +140,29 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
     )
 
 
+def _gates_at_stake(workflow: AnyWorkflow, step: str) -> list[Policy | None]:
+    """Nothing checks a code step's value, so it must not steer a run around an approval."""
+    address = address_of(step)
+    later = [node for at, node in workflow.nodes.items() if follows(workflow, at, address)]
+    if any(node.kind == "effect" for node in later):
+        for at, node in workflow.nodes.items():
+            if node.kind == "human" and follows(workflow, address, at):
+                raise DecisionError(
+                    f"{step} comes after the approval {at}, so its value would take effect "
+                    "unapproved. Correct a step before that, or mend the code and fork without."
+                )
+    choices = (
+        node
+        for node in later
+        if isinstance(node, WhenNode | LoopNode) and not is_under(address, node.address)
+    )
+    skippable = (inner for node in choices for scope in node.scopes for inner in scope.walk())
+    return [node.policy for node in skippable if isinstance(node, ApprovalNode)]
+
+
 def _lineage(history: History, fork: Fork) -> Lineage:
+    corrected = history.steps[fork.step] if fork.step and fork.value is not UNCHANGED else None
+    earlier = history.started.lineage
     starter = [history.started.by.name] if history.started.by else []
     return Lineage(
         run=history.id,
@@ -141,6 +170,8 @@ def _lineage(history: History, fork: Fork) -> Lineage:
         override=fork.override,
         asked=tuple(sorted(p for p in history.ever_asked if not p.endswith(":stranded"))),
         involved=tuple(sorted({*starter, *history.correctors})),
+        approvals={p: v for p, v in history.approvals.items() if p not in history.released},
+        unchecked=bool((corrected and corrected.kind == "code") or (earlier and earlier.unchecked)),
     )
 
 

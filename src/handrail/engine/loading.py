@@ -8,15 +8,19 @@ import os
 import sys
 import threading
 import traceback
+from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from handrail.errors import HandrailError, InputError
+from handrail.engine.redaction import Redactor
+from handrail.errors import DefinitionError, HandrailError, InputError
 from handrail.graph.workflows import Workflow
 from handrail.journal.records import Source
 
 AnyWorkflow = Workflow[..., Any]
+
+_importing: ContextVar[Path | None] = ContextVar("handrail_importing", default=None)
 
 
 class Catalogue:
@@ -29,6 +33,7 @@ class Catalogue:
     def add(self, workflow: AnyWorkflow) -> Source:
         """From now on, runs that came from its file and name use this object."""
         if (source := self._sources.get(workflow)) is None:
+            _refuse_secrets(workflow)
             file, module, name = _home_of(workflow)
             inside = file.is_relative_to(self._project)
             source = self._sources[workflow] = Source(
@@ -90,12 +95,36 @@ class Catalogue:
         with self._lock:
             if str(project) not in sys.path:
                 sys.path.insert(0, str(project))
+            token = _importing.set(file)
             try:
                 return _import(file, project, known_as)
             except HandrailError:
                 raise
             except Exception as error:
                 raise InputError(f"{file} cannot be imported: {_where(error)}") from None
+            finally:
+                _importing.reset(token)
+
+
+def require_not_importing() -> None:
+    """A script is imported to carry on its run, and must not start another each time."""
+    if file := _importing.get():
+        raise InputError(
+            f"{file} starts a run when it is imported. "
+            'Put that under `if __name__ == "__main__":`, and try again.'
+        )
+
+
+def _refuse_secrets(workflow: AnyWorkflow) -> None:
+    redactor = Redactor()
+    for node in workflow.nodes.values():
+        for label, text in node.arguments.constants_as_json.items():
+            if secret := redactor.secret_in(text):
+                raise DefinitionError(
+                    f"{node.name} is given {secret} as '{label}', and arguments are journalled. "
+                    "Read it inside the step, or in a resource.",
+                    node.origin,
+                )
 
 
 def _home_of(workflow: AnyWorkflow) -> tuple[Path, str, str]:

@@ -1,6 +1,7 @@
 """One call to a model: budgeted, retried through transport trouble, journalled, paid for once."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from handrail.engine import budgets
@@ -52,6 +53,9 @@ def call_model(
             require_going_on(run.history, path)
         began = run.now()
         answer, tries = _through_trouble(run, path, request, spec)
+        if secret := run.redact.secret_in(answer.text):
+            # What is stored is what flows on, and that would no longer be the model's answer.
+            answer = replace(answer, stop="invalid", detail=f"The answer holds {secret}.")
         called = e.ModelCalled(
             at=run.now(),
             path=path,

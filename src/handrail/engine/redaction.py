@@ -4,22 +4,40 @@ import os
 import re
 from functools import lru_cache
 
-_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PGPASSWORD)($|_)")
+_SECRET_NAME = re.compile(r"(^|_)(APIKEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PGPASSWORD)$")
+# Such as PARTITION_KEY, beside STRIPE_KEY. Only its length tells one from the other.
+_PLAIN_KEY = re.compile(r"(?<!API)(?<!ACCESS)(?<!SECRET)(?<!PRIVATE)_KEY$")
 _URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)[^/\s@]{1,200}@")
 _SHORTEST = 8  # Anything shorter would match ordinary words.
+_SHORTEST_PLAIN_KEY = 20
 
 
 class Redactor:
     def __init__(self) -> None:
-        named = {name: os.environ.get(name, "") for name in _secret_names(tuple(os.environ))}
-        self._secrets = {name: value for name, value in named.items() if len(value) >= _SHORTEST}
+        self._secrets = {
+            name: value
+            for name, shortest in _secret_names(tuple(os.environ)).items()
+            if len(value := os.environ.get(name, "")) >= shortest
+        }
 
     def __call__(self, text: str) -> str:
         for name, secret in self._secrets.items():
             text = text.replace(secret, f"[{name}]")
         return _URL_PASSWORD.sub(r"\1***@", text).encode(errors="replace").decode()
 
+    def secret_in(self, text: str) -> str | None:
+        """What it is, in words."""
+        for name, secret in self._secrets.items():
+            if secret in text:
+                return f"the value of {name}"
+        return "an address with a password" if _URL_PASSWORD.search(text) else None
+
 
 @lru_cache(maxsize=1)
-def _secret_names(names: tuple[str, ...]) -> list[str]:
-    return [name for name in names if _SECRET_NAME.search(name.upper())]
+def _secret_names(names: tuple[str, ...]) -> dict[str, int]:
+    """With the length from which each one's value counts as a secret."""
+    return {
+        name: _SHORTEST_PLAIN_KEY if _PLAIN_KEY.search(name.upper()) else _SHORTEST
+        for name in names
+        if _SECRET_NAME.search(name.upper())
+    }

@@ -22,6 +22,8 @@ def commitments(history: History) -> dict[str, str]:
         for path, task in list(history.asked.items())
         if task.opened.kind in _NODE_KINDS
     }
+    if lineage := history.started.lineage:
+        found |= {path: "human" for path in lineage.approvals if path not in history.steps}
     for path, step in list(history.steps.items()):
         if step.intent and not step.intent.undoes:
             found[path] = "effect"
@@ -71,6 +73,8 @@ class Commitments:
         # Going on without an approval takes as much authority as giving it.
         waiting = (run.history.asked[inner] for inner in lost if inner in run.history.asked)
         policies = [policy for other in waiting for policy in other.policies]
+        unasked = (inner for inner in lost if inner not in run.history.asked)
+        policies += [policy for inner in unasked for policy in run.history.approvals.get(inner, ())]
         reason = (
             f"The code no longer reaches {', '.join(lost[:5])}, where this run has a task or has "
             "started an effect. Restore the code, or the old name, and resume the run; or say "

@@ -18,8 +18,11 @@ from handrail.journal.records import Action, Brief, Json, TaskKind
 from handrail.journal.rows import one_line, run_title
 from handrail.journal.states import TaskState
 
-UNDO = ":undo"
-"""Marks the path of a compensation, the only work that goes on in a run that is ending."""
+UNDO = "!undo"
+"""Marks the path of a compensation, the only work that goes on in a run that is ending.
+
+No name and no key can hold its first character.
+"""
 
 ACTIONS: dict[TaskKind, tuple[Action, ...]] = {
     "approval": ("approve", "reject"),
@@ -89,6 +92,18 @@ def policies_for(
 ) -> tuple[Policy, ...]:
     found = (*declared, *(problem.policy for problem in problems))
     return tuple(dict.fromkeys(policy for policy in found if policy))
+
+
+def authority_over(history: History, path: str) -> tuple[Policy, ...]:
+    """Who may say that an effect is to be done again: people like those who approved it."""
+    for approval, policies in reversed(tuple(history.approvals.items())):
+        if path.startswith(approval[: approval.rfind("]") + 1]):  # Not another item's.
+            alone = (
+                Policy(group=p.group, independent=p.independent or (p.quorum > 1 and not p.group))
+                for p in policies
+            )
+            return tuple(dict.fromkeys(policy for policy in alone if policy != Policy()))
+    return ()
 
 
 def schema_of(codec: Codec) -> Json:

@@ -1,5 +1,6 @@
 """Runs the nodes of a scope, each as soon as those that it needs are done."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -39,6 +40,9 @@ class Walk:
         self.run = run
         self.workflow = workflow
         self.commitments = Commitments(run)
+        self._fanned_out: dict[str, int] = {}
+        self._items = 0
+        self._counting = threading.Lock()
 
     def whole(self, inputs: Results) -> Json:
         self.commitments.require_nodes(self.workflow)
@@ -92,6 +96,13 @@ class Walk:
         if stopped:
             raise gravest(list(stopped.values()))
         return self._node(scope.result, prefix + "result", results, drops)
+
+    def count_items(self, path: str, items: int) -> int:
+        """Those of every `each` so far, as one inside another multiplies them."""
+        with self._counting:
+            self._items += items - self._fanned_out.get(path, 0)
+            self._fanned_out[path] = items
+            return self._items
 
     def undo(self, item: str) -> None:
         undoing.undo(self.run, self.workflow, lambda path: is_under(path, item))

@@ -44,9 +44,7 @@ def approve(
     if isinstance(editable, str):
         editable = [editable]
     if not isinstance(editable, bool):
-        editable = tuple(editable)
-        for field in editable:
-            _require_field(subject, field)
+        editable = tuple(_as_in_json(subject, field) for field in editable)
 
     rule_count = len(ask_if or ())
     attached = attach((*(ask_if or ()), *checks), subject)
@@ -63,7 +61,12 @@ def approve(
     return tracer.add(node, taken)  # type: ignore[no-any-return]
 
 
-def _require_field(subject: Any, dotted: str) -> None:
+def _as_in_json(subject: Any, dotted: str) -> str:
+    """A field under the name that a reviewer sees. One that does not exist is refused."""
+    names = []
     for name in dotted.split("."):
         subject = without_none(subject)
+        field = getattr(subject, "__pydantic_fields__", {}).get(name)
+        names.append((field and field.serialization_alias) or name)
         subject = element_type(subject, name) if is_a(subject, dict) else field_type(subject, name)
+    return ".".join(names)

@@ -11,6 +11,8 @@ from handrail.errors import DefinitionError
 from handrail.graph.compatibility import type_name
 from handrail.graph.problem import Problem
 
+_TOO_DEEP = "it is nested deeper than the limit of 200 levels; flatten it"
+
 
 class MisfitError(ValueError):
     """A value does not fit its type or schema."""
@@ -42,31 +44,32 @@ class Codec:
         return self.adapter.json_schema()
 
     def validate(self, value: object) -> Any:
+        adapter = self.adapter
         try:
-            return self.adapter.validate_python(value)
-        except ValidationError as error:
-            raise MisfitError(_problems(error)) from None
+            return adapter.validate_python(value)
+        except Exception as error:
+            raise _misfit(error) from None
 
     def decode(self, text: str) -> Any:
+        adapter = self.adapter
         try:
-            return self.adapter.validate_json(text)
-        except ValidationError as error:
-            raise MisfitError(_problems(error)) from None
+            return adapter.validate_json(text)
+        except Exception as error:
+            raise _misfit(error) from None
 
     def encode(self, value: object, limit: int | None = None) -> str:
         """JSON that decodes to an equal value, so that a replay sees what the first run saw."""
+        if limit is not None and isinstance(value, str | bytes) and len(value) > limit:
+            raise _too_large(len(value), limit)  # Before it is copied.
         value = self.validate(value)
         try:
             text = self.adapter.dump_json(value, by_alias=True, round_trip=True, warnings=False)
         except (PydanticSerializationError, ValueError) as error:
-            raise MisfitError([Problem(f"it is not JSON ({error})")]) from None
+            fault = _TOO_DEEP if "depth exceeded" in str(error) else f"it is not JSON ({error})"
+            raise MisfitError([Problem(fault)]) from None
 
         if limit is not None and len(text) > limit:
-            large = (
-                f"it is {len(text) / 2**20:.1f} MB, over the limit of {limit / 2**20:g} MB; "
-                "keep it in a file, or raise max_value_bytes under [engine] in handrail.toml"
-            )
-            raise MisfitError([Problem(large)])
+            raise _too_large(len(text), limit)
         if self.decode(stored := text.decode()) != value:
             changed = (
                 f"it would come back changed from JSON as {type_name(self.type)}; annotate its "
@@ -138,8 +141,25 @@ def _fields(data: Any, prefix: str = "") -> Iterator[str]:
             yield from _fields(part, prefix)
 
 
+def _too_large(size: int, limit: int) -> MisfitError:
+    fault = (
+        f"it is {size / 2**20:.1f} MB, over the limit of {limit / 2**20:g} MB; "
+        "keep it in a file, or raise max_value_bytes under [engine] in handrail.toml"
+    )
+    return MisfitError([Problem(fault)])
+
+
+def _misfit(error: Exception) -> MisfitError:
+    if isinstance(error, ValidationError):
+        return MisfitError(_problems(error))
+    # Pydantic lets through whatever else a user's validator raises.
+    return MisfitError([Problem(f"its validator raised {type(error).__name__}: {error}")])
+
+
 def _problems(error: ValidationError) -> list[Problem]:
     return [
-        Problem(fault["msg"], ".".join(map(str, fault["loc"])) or None)
+        Problem(_TOO_DEEP)
+        if "recursion limit exceeded" in fault["msg"]
+        else Problem(fault["msg"], ".".join(map(str, fault["loc"])) or None)
         for fault in error.errors(include_url=False, include_input=False)
     ]

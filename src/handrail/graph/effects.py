@@ -115,8 +115,10 @@ def effect(
     When its outcome is unknown it is repeated with the same `context().key` if `idempotent`, else
     looked up, else put to a person. These functions take any of the effect's parameters, by name:
 
-    - `lookup` returns the result if the effect has happened, and None if it has not.
-    - `key` returns a business key, under which the effect is done once across all runs.
+    - `lookup` returns the result if the effect has happened, and None if it has not. For an
+      effect that returns nothing, it returns True or False.
+    - `key` returns a business key, under which the effect is done once across all runs. Keys
+      belong to the function's name, so an effect that is renamed starts with none taken.
     - `compensate` undoes it when the run is rejected or cancelled. It may also take `result`,
       and may itself be an `@effect` that is idempotent or has a look-up.
     - `simulate` returns its result in evaluations, where the effect itself never runs.

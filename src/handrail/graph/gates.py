@@ -70,13 +70,13 @@ class _Bypasses:
         self._follow(graph)
 
     def _sources(self, graph: Scope, node: Node) -> Iterator[Reference]:
-        """The value, also as it is known before `after` or before `each` takes it apart."""
+        """The value, also as it is known before `after` or before `each` or `loop` hands it on."""
         for reference in _data(node):
             yield reference
             if isinstance(reference.node, Pack):
                 yield from self._sources(graph, reference.node)
             for owner, scope in _scopes(None, graph):
-                if owner and owner.kind == "each" and reference.node in scope.inputs:
+                if owner and owner.kind in ("each", "loop") and reference.node in scope.inputs:
                     yield from self._sources(graph, owner)
 
     def _carries(self, reference: Reference) -> bool:

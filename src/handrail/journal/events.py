@@ -5,6 +5,7 @@ which holds only its salted digest. These classes are a stored format: a field m
 a default, and no default may change.
 """
 
+import re
 from decimal import Decimal
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
@@ -52,6 +53,23 @@ def _get_private(digest: Any, info: ValidationInfo) -> Any:
     return from_json(_get(digest, info)) if info.context else digest
 
 
+# The key of an item of `each` is the user's data. An index or a turn is not.
+_ITEM_KEY = re.compile(r"(?<=\[)(?!\d{1,5}\])[^\]]+")
+
+
+def _put_keys(path: str, info: SerializationInfo) -> str:
+    if not ((chain := info.context) and "[" in path):
+        return path
+    return _ITEM_KEY.sub(lambda key: chain.put(f'"{key[0]}"'), path)
+
+
+def _get_keys(path: Any, info: ValidationInfo) -> Any:
+    if not ((chain := info.context) and "[" in path):
+        return path
+    return _ITEM_KEY.sub(lambda digest: chain.get(digest[0])[1:-1], path)
+
+
+StepPath = Annotated[str, PlainSerializer(_put_keys), BeforeValidator(_get_keys)]
 Value = Annotated[str, PlainSerializer(_put), BeforeValidator(_get)]
 _private_out, _private_in = WrapSerializer(_put_private), BeforeValidator(_get_private)
 
@@ -127,7 +145,7 @@ class StepMarked(Event):
     """A reviewer's word on whether a finished step's output was right."""
 
     type = "step_marked"
-    path: str
+    path: StepPath
     mark: Literal["right", "wrong", "right_on_wrong_input"]
     by: Actor
 
@@ -143,7 +161,7 @@ class DriftFound(Event):
 
 
 class StepEvent(Event):
-    path: str
+    path: StepPath
 
 
 class ModelStepStarted(StepEvent):
@@ -207,7 +225,7 @@ class EffectStarted(StepEvent):
     claim: str | None = None
     """The digest of its business key."""
     undoable: bool = False
-    undoes: str | None = None
+    undoes: StepPath | None = None
     """For a compensation: the path of the effect that it undoes."""
 
 
@@ -224,7 +242,7 @@ class TaskEvent(Event):
 
 class TaskOpened(TaskEvent):
     type = "task_opened"
-    path: str
+    path: StepPath
     kind: TaskKind
     actions: tuple[Action, ...]
     brief: Annotated[Brief, _private_out, _private_in]
@@ -234,9 +252,9 @@ class TaskOpened(TaskEvent):
     editable: bool | tuple[str, ...] = False
     policies: tuple[Policy, ...] = ()
     attempts: int = 0
-    about: tuple[str, ...] = ()
+    about: tuple[StepPath, ...] = ()
     """For a stranded run: the paths that the code no longer has."""
-    drops: str | None = None
+    drops: StepPath | None = None
     """The item of `each` that a rejection leaves out, if it does not end the run."""
     replaces: str | None = None
     edited_by: Actor | None = None

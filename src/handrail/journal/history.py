@@ -30,6 +30,8 @@ class History:
         self.asked: dict[str, TaskState] = {}
         """By path: the latest task whose outcome no step has taken up yet."""
         self.ever_asked = set(started.lineage.asked if started.lineage else ())
+        self.approvals = dict(started.lineage.approvals if started.lineage else {})
+        """By path, latest last: the policies of each approval that a person was asked for."""
         self.news = 0
         """Counts what may let a waiting run move."""
         self.correctors = set(started.lineage.involved if started.lineage else ())
@@ -107,6 +109,8 @@ class History:
                 self.steps[path].attempts += (event,)
             case e.EffectStarted():
                 step = self._step(path, "effect")
+                if step.intent and step.finished:
+                    step.earlier = (step.intent, step.finished)
                 step.inputs, step.intent = event.inputs, event
                 step.finished = step.failed = step.raised = None
                 self.asked.pop(path, None)
@@ -114,7 +118,7 @@ class History:
                 step = self.steps[path]
                 step.raised = event
                 if event.outcome == "not_done":
-                    step.intent = None
+                    step.intent, step.finished = step.earlier or (None, None)
 
     def _step(self, path: str, kind: str) -> StepState:
         if (step := self.steps.get(path)) is None:
@@ -150,6 +154,8 @@ class History:
             self.asked[event.path] = task
             self.ever_asked.add(event.path)
         if event.kind == "approval":
+            self.approvals.pop(event.path, None)
+            self.approvals[event.path] = event.policies
             step = self._step(event.path, "human")
             step.inputs, step.finished = event.inputs, None
 

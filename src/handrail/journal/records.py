@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from handrail.graph.problem import Problem
+from handrail.graph.problem import Policy, Problem
 
 Status = Literal["running", "waiting", "completed", "rejected", "failed", "cancelled"]
 Fate = Literal["passed", "repaired", "escalated", "failed"]
@@ -52,6 +52,10 @@ class Lineage(Record):
     """Where a person was asked, and so must be again."""
     involved: tuple[str, ...]
     """Who started or corrected it."""
+    approvals: dict[str, tuple[Policy, ...]] = {}
+    """The approvals that were asked for, which it may neither pass by nor ask of lesser people."""
+    unchecked: bool = False
+    """Whether a person's value stands in for a code step's, so that no rule can be trusted."""
 
 
 class Failure(Record):

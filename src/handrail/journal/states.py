@@ -24,6 +24,8 @@ class StepState:
     intent: e.EffectStarted | None = None
     """The effect's latest start, unless it vouched that it did nothing."""
     raised: e.EffectRaised | None = None
+    earlier: tuple[e.EffectStarted, e.StepFinished] | None = None
+    """What was done before the latest start, and still stands if that did nothing."""
     doings: int = 0
     """How often the effect is known to have been done. More than once takes a decision."""
 
