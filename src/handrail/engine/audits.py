@@ -22,7 +22,8 @@ def draw(run: Execution, workflow: Workflow[..., Any], output: Json) -> list[e.E
     # Not `random`: a step that seeds it would bias the sample.
     if not workflow.audit or secrets.SystemRandom().random() >= workflow.audit:
         return []
-    if run.history.tasks or run.services.rehearsal:
+    # A person made the fork, and the run that it came from has had its own chance.
+    if run.history.tasks or run.history.started.lineage or run.services.rehearsal:
         return []
     opened = e.TaskOpened(
         at=run.now(),

@@ -56,13 +56,14 @@ class StepResult(BaseModel):
 class Wiring:
     """Which steps read which, through whatever branches, items and turns lie between them."""
 
-    def __init__(self, workflow: AnyWorkflow) -> None:
-        controls = [node for node in workflow.nodes.values() if isinstance(node, Control)]
-        self._owners = {
+    def __init__(self, workflow: AnyWorkflow | None) -> None:
+        """Without the workflow's code, no step is known to read another."""
+        readers = {**workflow.nodes, _RESULT: workflow.graph.result} if workflow else {}
+        controls = [node for node in readers.values() if isinstance(node, Control)]
+        self._owners: dict[Node, Control] = {
             given: node for node in controls for scope in node.scopes for given in scope.inputs
         }
         self._loops = {node.address for node in controls if isinstance(node, LoopNode)}
-        readers = {**workflow.nodes, _RESULT: workflow.graph.result}
         self._feeders = {address: self._behind(node) for address, node in readers.items()}
 
     def sources(self, path: str, before: Mapping[str, list[str]]) -> list[str]:
@@ -91,7 +92,7 @@ class Wiring:
             if (node := waiting.pop()) in seen:
                 continue
             seen.add(node)
-            if owner := self._owners.get(node):  # type: ignore[call-overload]
+            if owner := self._owners.get(node):
                 waiting += [reference.node for reference in owner.references.values()]
                 waiting += [owner.body.result] if isinstance(owner, LoopNode) else []
             elif isinstance(node, Control | Pack):

@@ -9,7 +9,7 @@ from handrail.measure.blame import StepResult
 from handrail.measure.statistics.rates import Rate, by_case
 
 MANY = 3
-"""So many bad steps in one run point to a shared cause, not to chance."""
+"""So many bad steps in one run seldom come by chance: one error has spread."""
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def _rises(
         (passage.at, trace.id, trace.workflow, address, passage.fate)
         for trace in changed
         for address, passage in trace.passages.items()
-        if memory.until < passage.at <= until and not trace.erased
+        if memory.until < passage.at <= until
     )
     now = until + SETTLING_SECONDS
     for _, run_id, workflow, address, fate in news:

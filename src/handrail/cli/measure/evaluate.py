@@ -13,12 +13,14 @@ from handrail.cli.measure.options import (
     present,
     rehearsal_of,
     share_option,
+    store,
 )
 from handrail.cli.options import AsJson, Flow, Model
 
 if TYPE_CHECKING:
     from handrail.measure.evaluation.rehearsal import Rehearsal
-    from handrail.measure.evaluation.results import CaseRun, Evaluation
+    from handrail.measure.evaluation.results import CaseRun, Evaluation, Outcome
+    from handrail.measure.reports.blocks import Report
 
 
 def evaluate(
@@ -42,20 +44,36 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Run labelled cases, touching nothing live, and count the silent errors."""
-    from handrail.measure.evaluation import running, summary
+    from handrail.measure.evaluation import running
     from handrail.measure.evaluation.results import OUTCOMES
-    from handrail.measure.reports.evaluation import evaluation_report
 
     with output.users_code():
         rehearsal = rehearsal_of(flow, model)
         evaluation = run_cases(rehearsal, running.plan(rehearsal, cases, repeats), name, jobs)
 
     given = zip(OUTCOMES, (min_correct, max_silent, max_escalated, max_failed), strict=True)
-    figures = summary.summarise(evaluation)
     limits = {outcome: limit for outcome, limit in given if limit is not None}
+    show(evaluation, limits, proven, html, as_json)
+
+
+def show(
+    evaluation: "Evaluation",
+    limits: "dict[Outcome, float]",
+    proven: bool,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    from handrail.measure.evaluation import summary
+    from handrail.measure.reports.evaluation import evaluation_report
+
+    figures = summary.summarise(evaluation)
     gates = summary.gates(figures, limits, proven=proven)
-    document = summary.as_json(evaluation, figures) | {"limits": gates}
-    present(lambda: evaluation_report(evaluation, figures, gates), document, as_json, html)
+
+    def reports() -> "list[Report]":
+        others = store().by_workflow().get(evaluation.workflow, ()) if html else ()
+        return [evaluation_report(evaluation, figures, gates, others)]
+
+    present(reports, summary.as_json(evaluation, figures) | {"limits": gates}, as_json, html)
     exit_unless(all(gate.passed for gate in gates))
 
 

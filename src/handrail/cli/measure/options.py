@@ -13,6 +13,7 @@ from handrail.errors import InputError
 
 if TYPE_CHECKING:
     from handrail.measure.evaluation.rehearsal import Rehearsal
+    from handrail.measure.evaluation.results import Evaluation
     from handrail.measure.evaluation.store import Store
     from handrail.measure.reports.blocks import Report
 
@@ -65,15 +66,23 @@ def store() -> "Store":
     return Store(Settings.load().home)
 
 
+def evaluation_of(workflow: str, source: str | None) -> "Evaluation | None":
+    if source is None:
+        return next(store().finished(workflow), None)
+    if (found := store().find(source)).workflow != workflow:
+        raise InputError(f"{found.name} is an evaluation of {found.workflow}, not of {workflow}.")
+    return found
+
+
 def present(
-    report: Callable[[], "Report"], document: Any, as_json: bool, html: Path | None = None
+    reports: Callable[[], "list[Report]"], document: Any, as_json: bool, html: Path | None = None
 ) -> None:
     if html is not None:
         from handrail.measure.reports.html import page
 
         try:
             html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_text(page(report()), encoding="utf-8", errors="replace")
+            html.write_text(page(*reports()), encoding="utf-8", errors="replace")
         except OSError as error:
             raise InputError(f"{html} cannot be written: {error.strerror}.") from None
         output.note(f"Wrote {html}.")
@@ -85,7 +94,9 @@ def present(
     else:
         from handrail.cli.measure.terminal import show
 
-        show(report())
+        for number, report in enumerate(reports()):
+            print(end="\n\n" if number else "")
+            show(report)
 
 
 def exit_unless(passed: bool) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from handrail.engine.paths import address_of
 from handrail.errors import InputError
 from handrail.measure.evaluation.labels import Labels
 from handrail.measure.evaluation.results import Case
@@ -67,7 +66,7 @@ def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) ->
         name = named(key, list(labels.inputs), "the input")
         case.input[name] = speller.value(value, labels.inputs[name], name)
     for key, value in steps.items():
-        path = _step_named(key, labels)
+        path = labels.step_named(key)
         case.steps[path] = speller.value(value, labels.matcher(path).shape, path)
         if not labels.matcher(path).match(case.steps[path], None).fields or value == {}:
             del case.steps[path]
@@ -80,14 +79,6 @@ def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) ->
     if not case.has_expected and not case.steps:
         raise ValueError('it has no "expected" value to compare, so any result would pass')
     return case
-
-
-def _step_named(given: str, labels: Labels) -> str:
-    """A step in a sub-workflow or a branch may go by its own name, if no other has it."""
-    if address_of(given) in labels.steps:
-        return given
-    alike = [a for a, node in labels.steps.items() if key_of(node.label) == key_of(given)]
-    return alike[0] if len(alike) == 1 else named(given, list(labels.steps), "the workflow")
 
 
 def _columns(rows: list[Row], labels: Labels, file: Path) -> dict[str, list[str]]:
@@ -140,7 +131,7 @@ def _place(heading: str, labels: Labels) -> list[str]:
         place.append(named(names.pop(0), parameters, "the input"))
         shape = labels.inputs[place[1]]
     elif part == "steps":
-        place.append(_step_named(names.pop(0), labels))
+        place.append(labels.step_named(names.pop(0)))
         shape = labels.matcher(place[1]).shape
     for name in names:
         place.append(field_named(name, shape, "the result" if place == ["expected"] else place[-1]))

@@ -8,6 +8,8 @@ from handrail.errors import DefinitionError
 from handrail.graph.codec import Codec
 from handrail.graph.nodes import EffectNode, Node, Pack
 from handrail.measure.evaluation.results import Case
+from handrail.measure.evaluation.rows import key_of
+from handrail.measure.evaluation.spellings import named
 from handrail.measure.matching import Matcher
 from handrail.measure.shapes import Shape
 
@@ -42,6 +44,13 @@ class Labels:
             declared = (self.workflow.compare, self.workflow.align) if alike else ()
             self._matchers[address] = Matcher(Shape.of(node.codec), *declared)
         return self._matchers[address]
+
+    def step_named(self, given: str) -> str:
+        """A step in a sub-workflow or a branch may go by its own name, if no other has it."""
+        if address_of(given) in self.steps:
+            return given
+        alike = [a for a, node in self.steps.items() if key_of(node.label) == key_of(given)]
+        return alike[0] if len(alike) == 1 else named(given, list(self.steps), "the workflow")
 
     def gives_result(self, path: str) -> bool:
         return self.steps.get(address_of(path)) in self._last

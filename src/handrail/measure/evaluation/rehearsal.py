@@ -1,10 +1,11 @@
 """An engine that can touch nothing live, and a way to put many runs through it at once."""
 
 import queue
+import sqlite3
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,8 @@ from handrail.engine.resources import resources_of
 from handrail.errors import InputError
 from handrail.graph.nodes import CodeNode, EffectNode, ModelNode
 from handrail.graph.resources import Resource
+from handrail.journal.history import History
+from handrail.journal.journal import Journal
 from handrail.models.backend import Backend
 from handrail.settings import Settings
 
@@ -57,11 +60,15 @@ class Rehearsal:
         )
 
     @contextmanager
-    def scratch(self, prepare: Callable[[Path], None] | None = None) -> Iterator[Engine]:
-        """An engine of which nothing is kept."""
+    def scratch(self, copy_of: Path | None = None) -> Iterator[Engine]:
+        """Nothing of it is kept. Its journal is empty, or a `copy_of` an evaluation's."""
         with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as home:
-            if prepare:
-                prepare(Path(home))
+            if copy_of:
+                with (
+                    closing(sqlite3.connect(_journal_in(copy_of))) as source,
+                    closing(sqlite3.connect(Path(home, JOURNAL))) as copy,
+                ):
+                    source.backup(copy)
             with self.engine(Path(home)) as engine:
                 yield engine
 
@@ -69,6 +76,11 @@ class Rehearsal:
         """The embedded model answers one call at a time: waiting for it would count as work."""
         asks = any(isinstance(node, ModelNode) for node in self.workflow.nodes.values())
         return 1 if asks and model.partition(":")[0] == "local" else _JOBS
+
+
+def read_runs(folder: Path, run_ids: Sequence[str]) -> list[History]:
+    with closing(Journal(f"sqlite:///{_journal_in(folder)}")) as journal:
+        return [journal.read(run_id) for run_id in run_ids]
 
 
 def at_once(work: Callable[[Item], T], items: Sequence[Item], jobs: int) -> Iterator[T]:
@@ -95,6 +107,12 @@ def at_once(work: Callable[[Item], T], items: Sequence[Item], jobs: int) -> Iter
             yield result[0]
     finally:
         stop.set()
+
+
+def _journal_in(folder: Path) -> Path:
+    if not (folder / JOURNAL).is_file():
+        raise InputError(f"{folder} has the evaluation's results, but not its runs ({JOURNAL}).")
+    return folder / JOURNAL
 
 
 def _resources(workflow: AnyWorkflow) -> Iterator[Resource]:

@@ -5,7 +5,7 @@ import itertools
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
 
         def digest(values: dict[str, Any]) -> str:
             inputs = starting.accept(engine.services, workflow, values).inputs
-            return _digest(_FILE_NAME.sub(r"\1", text) for text in inputs.values())
+            return _digest(_FILE_NAME.sub(r"\1", inputs[name]) for name in sorted(values))
 
         cases = read_cases(file, Labels(workflow), digest)
         model = starting.choose_model(engine.services, workflow, None)
@@ -177,5 +177,5 @@ def _code_digest(rehearsal: Rehearsal) -> str:
     return _digest([rehearsal.workflow.fingerprint, *texts])
 
 
-def _digest(texts: Any) -> str:
+def _digest(texts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]

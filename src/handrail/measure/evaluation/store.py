@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ from handrail.measure.evaluation.results import FORMAT, Evaluation
 PRODUCTION = "production"
 """Stands for the live journal wherever an evaluation can be named."""
 
+_LATEST = 30
 _FILE = "evaluation.json"
 _NAME = re.compile(r"\w[\w.-]{0,119}")
 
@@ -72,6 +74,13 @@ class Store:
 
     def finished(self, workflow: str | None = None) -> Iterator[Evaluation]:
         return (found for found in self.newest_first(workflow) if found.finished_at is not None)
+
+    def by_workflow(self) -> dict[str, list[Evaluation]]:
+        """The latest that are finished, oldest first."""
+        found: dict[str, list[Evaluation]] = {}
+        for evaluation in sorted(islice(self.finished(), _LATEST), key=lambda e: e.started_at):
+            found.setdefault(evaluation.workflow, []).append(evaluation)
+        return found
 
     def _files(self) -> list[Path]:
         files = self._root.glob(f"*/{_FILE}")

@@ -1,4 +1,7 @@
-"""The outline of many runs, read from their events alone: no value is loaded, no chain checked."""
+"""The outline of many runs, read from their events alone: no value is loaded, no chain checked.
+
+Erased runs are left out. So are forks, which would count one piece of work twice.
+"""
 
 import json
 from collections.abc import Mapping
@@ -10,10 +13,13 @@ from handrail.engine.paths import address_of
 from handrail.journal.journal import Journal
 
 Audit = Literal["open", "right", "wrong"]
+Outcome = Literal["untouched", "escalated", "failed"]
+
+_ENDINGS: Mapping[str, Outcome] = {"completed": "untouched", "failed": "failed"}
 
 _EVENTS = """
-    SELECT r.id, r.workflow, r.title, r.status, r.started_at, r.salt, e.type, e.data
-    FROM (SELECT * FROM runs WHERE {} ORDER BY id DESC LIMIT ?) AS r
+    SELECT r.id, r.workflow, r.title, r.status, r.started_at, e.type, e.data
+    FROM (SELECT * FROM runs WHERE salt IS NOT NULL AND {} ORDER BY id DESC LIMIT ?) AS r
     JOIN events AS e ON e.run_id = r.id
     WHERE e.type NOT IN ('attempt_judged', 'run_continued')
     ORDER BY r.id, e.number
@@ -35,9 +41,11 @@ class Trace:
     title: str
     status: str
     started_at: float
-    erased: bool
+    is_fork: bool = False
     asked: bool = False
     corrected: bool = False
+    settled: bool = False
+    """Whether a person let a step's answer pass, as it was or corrected."""
     marked: bool = False
     audit: Audit | None = None
     cost: Decimal | None = Decimal(0)
@@ -48,8 +56,17 @@ class Trace:
     _first_paths: dict[str, str] = field(default_factory=dict)
     _audit_task: str | None = None
 
+    @property
+    def outcome(self) -> Outcome | None:
+        """None for a run that is under way, or was cancelled, with nobody asked."""
+        if self.asked:
+            return "escalated"
+        return _ENDINGS.get(self.status)
+
     def follow(self, kind: str, event: Mapping[str, Any]) -> None:
         match kind:
+            case "run_started":
+                self.is_fork = bool(event.get("lineage"))
             case "model_step_started":
                 self._first_paths.setdefault(address_of(event["path"]), event["path"])
             case "step_finished" if event["kind"] in ("model", "human"):
@@ -66,6 +83,7 @@ class Trace:
                 self.audit = "right" if stands else "wrong"
             case "task_decided":
                 self.corrected |= "value" in event
+                self.settled |= event["action"] == "approve"
             case "model_called" if self.cost is not None:
                 self.cost = None if event["cost"] is None else self.cost + Decimal(event["cost"])
             case "run_paused" | "run_ended":
@@ -107,7 +125,6 @@ def _read(journal: Journal, condition: str, *parameters: object) -> list[Trace]:
                     title=row["title"],
                     status=row["status"],
                     started_at=row["started_at"],
-                    erased=row["salt"] is None,
                 )
             trace.follow(row["type"], json.loads(row["data"]))
-    return list(traces.values())
+    return [trace for trace in traces.values() if not trace.is_fork]

@@ -124,17 +124,18 @@ def _headline(summary: Summary, repeats: int) -> Section:
 def _details(summary: Summary, repeats: int) -> Section:
     none_right = "no run was right"
     right = summary.rates["correct"].count
+    steady: list[list[Cell]] = [
+        [f"Right in all of {k} runs (pass^{k})", rate]
+        for k, rate in summary.pass_k.items()
+        if 1 < k <= _MOST_K or 1 < k == repeats
+    ]
     rows: list[list[Cell]] = [
         ["Wrong, of the results that no person saw", summary.wrong_when_unattended],
         [
             "Needless, of the answers that checks held back",
             summary.needless_escalations if summary.rates["escalated"].count else "none was held",
         ],
-        *(
-            [f"Right in all of {k} runs (pass^{k})", rate]
-            for k, rate in summary.pass_k.items()
-            if 1 < k <= _MOST_K or 1 < k == repeats
-        ),
+        *steady,
         [
             "Cost for each right result",
             words.dollars(summary.cost_per_correct) if right else none_right,

@@ -15,7 +15,9 @@ _WHOSE = {
 }
 
 
-def where_runs_go_wrong(faults: Faults, hint: str, link: Callable[[StepFigures], str]) -> Section:
+def where_runs_go_wrong(
+    faults: Faults, hint: str, link: Callable[[StepFigures], str | None]
+) -> Section:
     """`hint` says how to give steps a truth. `link` leads to the runs that a step spoilt."""
     blocks: list[Block] = []
     if cause := faults.shared_cause:
@@ -31,12 +33,13 @@ def where_runs_go_wrong(faults: Faults, hint: str, link: Callable[[StepFigures],
     whose = ", ".join(f"{_WHOSE[fault]} {count:,}" for fault, count in faults.whose.items())
     facts: list[list[Cell]] = [
         ["Wrong steps that reached the result", faults.reached_output],
-        [f"Wrong runs with {MANY} or more bad steps", faults.many_bad_steps],
+        [f"Wrong runs with {MANY} or more wrong outputs", faults.many_bad_steps],
         ["Whose fault the first bad step was", whose or "no run is known to have gone wrong"],
     ]
     blocks.append(Table((), facts))
 
     judged = [step for step in faults.steps if step.wrong or step.on_wrong_input]
+    shown = [s for s in faults.steps if s.first_bad_in or (s.wrong and s.wrong.count)]
     rows: list[list[Cell]] = [
         [
             step.address,
@@ -48,19 +51,23 @@ def where_runs_go_wrong(faults: Faults, hint: str, link: Callable[[StepFigures],
             else 0,
         ]
         for step in faults.steps
-        if step in judged or step.first_bad_in
+        if step in shown
     ]
     if rows:
         headings = (
             "Step",
             "Wrong by itself",
             "Reached the result",
-            "Wrong input",
+            "Passed an error on",
             "First bad step",
         )
         blocks.append(Table(headings, rows))
-    if any(step.on_wrong_input for step in judged):
-        note = "Under 'Wrong input', a step is not blamed: an earlier step had gone wrong."
+    if blameless := [step for step in judged if step not in shown]:
+        note = (
+            f"Never wrong by itself: {words.clipped(', '.join(s.address for s in blameless), 160)}."
+        )
+        if passed_on := sum(step.on_wrong_input for step in blameless):
+            note += f" These passed on an earlier step's error {words.counted(passed_on, 'time')}."
         blocks.append(Text(note, "muted"))
     if unknown := [step.address for step in faults.steps if step not in judged]:
         names = words.clipped(", ".join(unknown), 160)

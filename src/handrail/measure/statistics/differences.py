@@ -26,32 +26,37 @@ class Difference:
     """How many more would show a difference of this size four times in five."""
 
 
-def paired(changes: Sequence[Fraction]) -> Difference:
-    """From each case's change in its share of hits, which lies between -1 and 1."""
+def paired(changes: Sequence[Fraction], tests: int = 1) -> Difference:
+    """From each case's change in its share of hits, which lies between -1 and 1.
+
+    Where a verdict rests on several `tests`, they share the chance of a false one between them.
+    """
     halves = clustered([(float(change + 1) / 2, 1) for change in changes])
     assert halves is not None
     mean, low, high = float(sum(changes) / len(changes)), 2 * halves.low - 1, 2 * halves.high - 1
     p_value = _sign_flip_test(changes)
-    if p_value <= 1 - CONFIDENCE and (low > 0 or high < 0):
+    if p_value <= (1 - CONFIDENCE) / tests and (low > 0 or high < 0):
         return Difference(mean, low, high, True, p_value)
 
     size = abs(mean) or WORTH_FINDING
     squares = float(sum(change**2 for change in changes)) / len(changes)
     variance = (squares if mean else max(squares, size)) - size**2
-    return Difference(mean, low, high, False, p_value, _more(len(changes), size, variance))
+    more = _more(len(changes), size, variance, tests)
+    return Difference(mean, low, high, False, p_value, more)
 
 
-def unpaired(first: Rate, second: Rate, cases: int) -> Difference:
+def unpaired(first: Rate, second: Rate, cases: int, tests: int = 1) -> Difference:
     """Newcombe's interval, from those of the two rates. `cases` is the size of the smaller set."""
     change = second.rate - first.rate
     low = change - math.hypot(second.rate - second.low, first.high - first.rate)
     high = change + math.hypot(second.high - second.rate, first.rate - first.low)
-    if low > 0 or high < 0:
+    margin = change - low if change > 0 else high - change
+    if abs(change) > margin * _reach(tests) / _reach(1):
         return Difference(change, low, high, True)
 
     size = abs(change) or WORTH_FINDING
     variance = max(sum(side.rate * (1 - side.rate) for side in (first, second)), size * (1 - size))
-    return Difference(change, low, high, False, more_cases=_more(cases, size, variance))
+    return Difference(change, low, high, False, more_cases=_more(cases, size, variance, tests))
 
 
 def _sign_flip_test(changes: Sequence[Fraction]) -> float:
@@ -73,9 +78,12 @@ def _sign_flip_test(changes: Sequence[Fraction]) -> float:
     return min(1.0, 2 * float(chances[: min(gains, losses) + 1].sum()))
 
 
-def _more(cases: int, size: float, variance: float) -> int:
-    normal = NormalDist()
-    reach = normal.inv_cdf((1 + CONFIDENCE) / 2) + normal.inv_cdf(POWER)
+def _reach(tests: int) -> float:
+    return NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / 2 / tests)
+
+
+def _more(cases: int, size: float, variance: float, tests: int) -> int:
+    reach = _reach(tests) + NormalDist().inv_cdf(POWER)
     # The last term is the price of counting whole cases, which the normal curve does not pay.
     needed = reach**2 * variance / size**2 + 2 / size
     more = max(math.ceil(needed - cases), math.ceil(cases / 4), 6 - cases)

@@ -1,0 +1,72 @@
+"""`handrail compare`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, get_args
+
+import typer
+
+from handrail.cli import connect
+from handrail.cli.measure.options import Html, Jobs, exit_unless, present, rehearsal_of, store
+from handrail.cli.options import AsJson, Model
+from handrail.errors import InputError
+
+_USUAL_LAST = 50
+
+
+def compare(
+    a: Annotated[
+        str, typer.Argument(metavar="A", help="An evaluation's name or file, or 'production'.")
+    ],
+    b: Annotated[
+        str,
+        typer.Argument(
+            metavar="B", help="Another evaluation. After 'production', a workflow to replay on."
+        ),
+    ],
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Exit 1 if B is worse in a way, or a replayed run changes."),
+    ] = False,
+    last: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Runs to replay. [default: 50]")
+    ] = None,
+    model: Model = None,
+    jobs: Jobs = None,
+    html: Html = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare two evaluations, or production's runs with what today's code makes of them."""
+    from handrail.measure.evaluation import comparison
+    from handrail.measure.evaluation.store import PRODUCTION
+    from handrail.measure.reports.comparison import comparison_report
+
+    if a == PRODUCTION:
+        unchanged = _replay(b, last or _USUAL_LAST, model, jobs, html, as_json)
+        return exit_unless(unchanged or not check)
+    if last or model or jobs:
+        raise InputError(
+            "--last, --model and --jobs go with `compare production FLOW`. To compare two models, "
+            "run `handrail eval` with each, under a --name of its own."
+        )
+
+    found = comparison.compare(store().find(a), store().find(b))
+    present(lambda: [comparison_report(found)], found, as_json, html)
+    exit_unless(found.verdict not in ("worse", "mixed") or not check)
+
+
+def _replay(
+    flow: str, last: int, model: str | None, jobs: int | None, html: Path | None, as_json: bool
+) -> bool:
+    from handrail.cli.measure.progress import Tally
+    from handrail.measure.production.replay import Change, replay
+    from handrail.measure.reports.comparison import replay_report
+
+    with connect.engine() as production, Tally() as tally:
+        rehearsal = rehearsal_of(flow, model)
+        runs = replay(production, rehearsal, last, jobs=jobs, begin=tally.begin, progress=tally.add)
+
+    name, counts = rehearsal.workflow.name, Counter(run.change for run in runs)
+    document = {"workflow": name, **{c: counts[c] for c in get_args(Change)}, "runs": runs}
+    present(lambda: [replay_report(name, runs)], document, as_json, html)
+    return counts["same"] == len(runs)

@@ -1,0 +1,186 @@
+"""The figures of one workflow in production, in all and over time."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, get_args
+
+from handrail.engine.engine import Engine
+from handrail.measure.faults import Faults, find_faults
+from handrail.measure.production import traces
+from handrail.measure.production.traces import Outcome, Trace
+from handrail.measure.production.truths import blamed_runs
+from handrail.measure.statistics.rates import Rate, binomial
+
+DAY = 86400
+MOST_RUNS = 20_000
+_MOST_READ = 500
+_MOST_PERIODS = 31
+
+Which = Literal[
+    "all", "untouched", "escalated", "failed", "repaired", "audited", "wrong", "open", "first_bad"
+]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The runs behind one figure."""
+
+    which: Which = "all"
+    step: str | None = None
+    since: float = 0
+    until: float = math.inf
+
+    def holds(self, trace: Trace) -> bool:
+        if not self.since <= trace.started_at < self.until:
+            return False
+        if self.step:
+            passage = trace.passages.get(self.step)
+            return passage is not None and self.which in ("all", passage.fate)
+        if self.which == "audited":
+            return trace.audit in ("right", "wrong")
+        return self.which in ("all", trace.outcome, trace.audit)
+
+
+@dataclass(frozen=True)
+class Figures:
+    runs: int
+    rates: dict[Outcome, Rate]
+    wrong_when_audited: Rate | None
+    """The silent error rate among the runs that passed untouched."""
+    open_audits: int
+    steps: dict[str, dict[str, Rate]]
+    """By address: the shares that were `repaired` and `escalated`."""
+    cost_per_untouched: Decimal | None
+    seconds_per_untouched: float | None
+
+
+@dataclass(frozen=True)
+class Period:
+    since: float
+    until: float
+    figures: Figures
+
+
+@dataclass(frozen=True)
+class Drift:
+    run: str
+    at: float
+    address: str
+    measure: Literal["escalated", "repaired"]
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Overview:
+    workflow: str
+    days: int
+    figures: Figures
+    silent_error_rate: Rate | None
+    """Among all the runs: the audits' rate, times the share that passed untouched."""
+    wrong_runs: list[str]
+    periods: list[Period]
+    drifts: list[Drift]
+    faults: Faults
+    cut_short: bool = False
+    """Whether there were more runs than are read."""
+
+
+def overview(engine: Engine, workflow: str, days: int) -> Overview:
+    since, length = _periods(engine, days)
+    every = _traces(engine, workflow, days)
+    figures = _figures(every)
+    starts = range(int(since), int(since) + days * DAY, length)
+    within: dict[int, list[Trace]] = {start: [] for start in starts}
+    for trace in every:
+        within[starts[min(int(trace.started_at - since) // length, len(starts) - 1)]].append(trace)
+
+    return Overview(
+        workflow=workflow,
+        days=days,
+        figures=figures,
+        silent_error_rate=_among_all(figures),
+        wrong_runs=[trace.id for trace in every if trace.audit == "wrong"],
+        periods=[Period(start, start + length, _figures(some)) for start, some in within.items()],
+        drifts=[
+            Drift(trace.id, *(found[n] for n in ("at", "address", "measure", "before", "after")))
+            for trace in every
+            for found in trace.drifts
+        ],
+        faults=_faults(engine, every),
+        cut_short=len(every) == MOST_RUNS,
+    )
+
+
+def selected(engine: Engine, workflow: str, days: int, selection: Selection) -> list[Trace]:
+    """Newest first."""
+    every = _traces(engine, workflow, days)[::-1]
+    if selection.which != "first_bad":
+        return list(filter(selection.holds, every))
+    steps = _faults(engine, every[::-1]).steps
+    wanted = {run for step in steps if step.address == selection.step for run in step.first_bad_in}
+    return [trace for trace in every if trace.id in wanted]
+
+
+def _periods(engine: Engine, days: int) -> tuple[float, int]:
+    """The midnight (UTC) at which the first begins, and the length of each in seconds."""
+    since = (engine.services.clock.now() // DAY + 1 - days) * DAY
+    return since, DAY * (1 if days <= _MOST_PERIODS else 7 * math.ceil(days / 7 / _MOST_PERIODS))
+
+
+def _traces(engine: Engine, workflow: str, days: int) -> list[Trace]:
+    return traces.started_since(engine.journal, workflow, _periods(engine, days)[0], MOST_RUNS)
+
+
+def _faults(engine: Engine, every: Sequence[Trace]) -> Faults:
+    judged = [
+        trace.id
+        for trace in every
+        if trace.marked
+        or trace.settled
+        or trace.audit in ("right", "wrong")
+        or trace.status == "failed"
+    ]
+    return find_faults(blamed_runs(engine, judged[-_MOST_READ:]))
+
+
+def _figures(every: Sequence[Trace]) -> Figures:
+    runs = [trace for trace in every if trace.outcome]
+    outcomes = Counter(trace.outcome for trace in runs)
+    audits = Counter(trace.audit for trace in runs)
+    fates: dict[str, Counter[str]] = {}
+    for trace in runs:
+        for address, passage in trace.passages.items():
+            fates.setdefault(address, Counter())[passage.fate] += 1
+
+    costs = [trace.cost for trace in runs if trace.cost is not None]
+    untouched = outcomes["untouched"]
+    priced = untouched and len(costs) == len(runs)
+    return Figures(
+        runs=len(runs),
+        rates={o: rate for o in get_args(Outcome) if (rate := binomial(outcomes[o], len(runs)))},
+        wrong_when_audited=binomial(audits["wrong"], audits["wrong"] + audits["right"]),
+        open_audits=audits["open"],
+        steps={
+            address: {
+                fate: rate
+                for fate in ("repaired", "escalated")
+                if (rate := binomial(counts[fate], counts.total()))
+            }
+            for address, counts in fates.items()
+        },
+        cost_per_untouched=sum(costs, Decimal(0)) / untouched if priced else None,
+        seconds_per_untouched=sum(t.seconds for t in runs) / untouched if untouched else None,
+    )
+
+
+def _among_all(figures: Figures) -> Rate | None:
+    """For these runs the untouched share is known exactly, so only the audits' doubt remains."""
+    if (audited := figures.wrong_when_audited) is None:
+        return None
+    share = figures.rates["untouched"].rate
+    rate, low, high = (value * share for value in (audited.rate, audited.low, audited.high))
+    return Rate(rate * figures.runs, figures.runs, rate, low, high)

@@ -1,0 +1,63 @@
+"""What people have said of a production run: its audit, their corrections and their marks."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from handrail.engine.engine import Engine
+from handrail.errors import HandrailError
+from handrail.journal.history import History
+from handrail.journal.journal import ErasedError, Journal
+from handrail.journal.states import TaskState
+from handrail.measure.blame import Truth, Wiring, blame
+from handrail.measure.evaluation.labels import Labels
+from handrail.measure.faults import Blamed
+from handrail.measure.marks import marks_of
+
+
+def histories(journal: Journal, run_ids: Iterable[str]) -> Iterator[History]:
+    for run_id in run_ids:
+        with suppress(ErasedError):  # Since it was listed.
+            yield journal.read(run_id)
+
+
+def audit_of(history: History) -> TaskState | None:
+    """Once it has been decided."""
+    return next((t for t in history.tasks.values() if t.opened.kind == "audit" and t.decided), None)
+
+
+def settled(history: History) -> Iterator[tuple[TaskState, bool]]:
+    """The answers and approvals that a person let pass, and whether each was corrected first."""
+    for task in history.tasks.values():
+        opened, decided = task.opened, task.decided
+        if opened.kind in ("failed_check", "approval") and decided and decided.action == "approve":
+            yield task, decided.value is not None or opened.edited_by is not None
+
+
+def blamed_runs(engine: Engine, run_ids: Iterable[str]) -> list[Blamed]:
+    """The runs are of one workflow."""
+    runs = list(histories(engine.journal, run_ids))
+    labels = None
+    if runs:
+        with suppress(HandrailError):
+            labels = Labels(engine.catalogue.load(runs[-1].started.source))
+    wiring = Wiring(labels.workflow if labels else None)
+    return [_blamed(history, labels, wiring) for history in runs]
+
+
+def _blamed(history: History, labels: Labels | None, wiring: Wiring) -> Blamed:
+    last = next((path for path in history.steps if labels and labels.gives_result(path)), None)
+    truths: dict[str, Truth] = {}
+    ended_wrong = None
+    if (audit := audit_of(history)) and audit.decided:
+        ended_wrong = audit.decided.action != "approve" or audit.decided.value is not None
+        truths |= {last: "wrong" if ended_wrong else "right"} if last else {}
+
+    truths |= marks_of(history)
+    if ended_wrong is None and last in truths:
+        ended_wrong = truths[last] != "right"
+    for task, corrected in settled(history):
+        if task.opened.kind == "failed_check":
+            truths[task.opened.path] = "wrong" if corrected else "right"
+
+    steps = blame(history, wiring, truths, ended_wrong)
+    return Blamed(history.id, history.id, bool(ended_wrong) or history.status == "failed", steps)

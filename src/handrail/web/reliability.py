@@ -1,0 +1,102 @@
+"""The reliability pages: production's figures, the runs behind each, and evaluations."""
+
+import math
+from typing import Annotated
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import FileResponse
+
+from handrail.errors import InputError
+from handrail.measure.evaluation.results import Evaluation
+from handrail.measure.evaluation.store import Store
+from handrail.measure.evaluation.summary import summarise
+from handrail.measure.production.overview import Selection, Which, overview, selected
+from handrail.measure.production.traces import workflow_names
+from handrail.measure.reports import html
+from handrail.measure.reports.evaluation import evaluation_report
+from handrail.measure.reports.production import Addresses, production_report, runs_report
+from handrail.web.context import TheInbox
+from handrail.web.pages import render
+
+router = APIRouter(prefix="/reliability")
+
+Days = Annotated[int, Query(ge=1, le=3660)]
+Name = Annotated[str, Query(pattern=r"^[^\x00]*$")]
+Moment = Annotated[float | None, Query(ge=0, le=1e11)]
+
+_USUAL_DAYS = 30
+
+
+@router.get("")
+def figures(
+    request: Request, inbox: TheInbox, workflow: Name = "", days: Days = _USUAL_DAYS
+) -> Response:
+    evaluations = Store(inbox.engine.settings.home).by_workflow()
+    names = list(dict.fromkeys([*workflow_names(inbox.engine.journal), *sorted(evaluations)]))
+    if workflow and workflow not in names:
+        raise HTTPException(404, "That workflow has no run or evaluation.")
+
+    body = None
+    if workflow := workflow or next(iter(names), ""):
+        found = overview(inbox.engine, workflow, days)
+        report = production_report(found, evaluations.get(workflow, ()), _addresses(workflow, days))
+        body = html.fragment(report)
+    return render(
+        request, "reliability.html", body=body, names=names, workflow=workflow, days=days, back=None
+    )
+
+
+@router.get("/runs")
+def runs(
+    request: Request,
+    inbox: TheInbox,
+    workflow: Name,
+    days: Days = _USUAL_DAYS,
+    which: Which = "all",
+    step: str | None = None,
+    since: Moment = None,
+    until: Moment = None,
+) -> Response:
+    selection = Selection(which, step, since or 0, until or math.inf)
+    found = selected(inbox.engine, workflow, days, selection)
+    report = runs_report(workflow, selection, found, _addresses(workflow, days))
+    return _subpage(request, html.fragment(report), workflow, days)
+
+
+@router.get("/evaluations/{name}")
+def evaluation(request: Request, inbox: TheInbox, name: str) -> Response:
+    store = Store(inbox.engine.settings.home)
+    try:
+        found = store.get(name)  # By name alone: `find` would also read a path.
+    except InputError:
+        found = None
+    if found is None or found.finished_at is None:
+        raise HTTPException(404, "There is no finished evaluation of that name.")
+
+    others = store.by_workflow().get(found.workflow, ())
+    report = evaluation_report(found, summarise(found), (), others, _evaluation_address)
+    return _subpage(request, html.fragment(report), found.workflow, _USUAL_DAYS)
+
+
+@router.get("/report.css")
+def style() -> Response:
+    return FileResponse(html.STYLE, media_type="text/css")
+
+
+def _subpage(request: Request, body: str, workflow: str, days: int) -> Response:
+    back = "/reliability?" + urlencode({"workflow": workflow, "days": days})
+    return render(request, "reliability.html", body=body, workflow=workflow, back=back)
+
+
+def _evaluation_address(evaluation: Evaluation) -> str:
+    return f"/reliability/evaluations/{quote(evaluation.name)}"
+
+
+def _addresses(workflow: str, days: int) -> Addresses:
+    def of_runs(selection: Selection) -> str:
+        query = {"workflow": workflow, "days": days, **vars(selection)}
+        given = {name: value for name, value in query.items() if value not in (None, 0, math.inf)}
+        return "/reliability/runs?" + urlencode(given)
+
+    return Addresses(of_runs, lambda run_id: f"/runs/{run_id}", _evaluation_address)
