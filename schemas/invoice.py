@@ -28,7 +28,10 @@ class Charge(BaseModel):
 
 
 class Invoice(BaseModel):
-    """Amounts keep their printed sign. What the document does not state is None."""
+    """Amounts keep their printed sign. What the document does not state is None.
+
+    The VAT id and the IBAN are the supplier's, in capitals and without spaces.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -37,6 +40,8 @@ class Invoice(BaseModel):
     issue_date: date | None = None
     currency: str | None = Field(default=None, pattern=r"^[A-Z]{3}$")
     supplier: str = Field(min_length=1)
+    supplier_vat_id: str | None = Field(default=None, pattern=r"^[A-Z0-9+*]{4,20}$")
+    iban: str | None = Field(default=None, pattern=r"^[A-Z]{2}[0-9]{2}[A-Z0-9]{8,30}$")
     net: Decimal | None = None
     tax: Decimal | None = None
     total: Decimal
