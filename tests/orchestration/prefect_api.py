@@ -62,12 +62,9 @@ class FlowRun:
         self.id = id
         self._path = f"/flow_runs/{id}"
 
-    def read(self):
-        return self.api("GET", self._path)
-
     @property
     def state(self):
-        return self.read()["state"]
+        return self.api("GET", self._path)["state"]
 
     @property
     def past(self):
@@ -78,8 +75,10 @@ class FlowRun:
         """The state, once it has this name after at least so many launches."""
 
         def reached():
-            now = self.read()
-            return now["state_name"] == name and now["run_count"] >= launches and now["state"]
+            # In this order, so that the state is not one from before the launch.
+            if launches > 1 and self.past.count("Running") < launches:
+                return None
+            return (state := self.state)["name"] == name and state
 
         return eventually(reached, what=lambda: f"Not {name}: {self.past}\n{self.logs}")
 

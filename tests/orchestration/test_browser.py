@@ -27,7 +27,7 @@ def test_a_run_is_scheduled_in_the_ui_and_its_task_is_answered_in_the_resume_for
     dialog = page.get_by_role("dialog")
     dialog.get_by_role("spinbutton").fill("15")
     dialog.get_by_role("button", name="Minutes").click()
-    page.get_by_role("option", name="Seconds").click()
+    page.get_by_text("Seconds", exact=True).last.click()
     page.screenshot(path=tmp_path / "1-schedule.png")
     dialog.get_by_role("button", name="Save").click()
 
@@ -43,7 +43,7 @@ def test_a_run_is_scheduled_in_the_ui_and_its_task_is_answered_in_the_resume_for
     page.get_by_role("button", name="Resume").click()
     dialog.get_by_text("999 is not on the bill.").wait_for()
     field(dialog, "Decision").get_by_role("group").get_by_role("button").click()
-    page.get_by_role("option", name="approve").click()
+    page.get_by_text("approve", exact=True).last.click()
     field(dialog, "Your name").get_by_role("textbox").fill("clerk")
     amount = field(dialog, "amount").get_by_role("textbox")
     assert amount.input_value() == "999"

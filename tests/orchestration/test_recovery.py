@@ -37,7 +37,7 @@ def test_a_run_that_keeps_killing_its_process_is_given_up_with_a_clear_failure(s
     state = flow_run.reaches("GaveUp")
 
     assert state["type"] == "FAILED" and "lost 2 times in a row" in state["message"]
-    assert flow_run.past.count("Recovering") == 1
+    assert flow_run.past.count("Running") == 2
     run = site.run_of(flow_run)
     assert (run.status, run.error) == ("failed", state["message"])
 

@@ -60,9 +60,8 @@ def test_a_workflow_runs_once_inside_a_flow_of_the_users_own_that_is_retried(sit
     assert "Ended with E1 in 1 run." in site.command("month_end")
 
     assert site.postings("E1") == ["10"]
-    where = {"flows": {"name": {"any_": ["month_end"]}}}
-    names = lambda: [one["name"] for one in site.api("POST", "/task_runs/filter", where)]  # noqa: E731
-    eventually(lambda: "effect: settle/post" in names())
+    where = {"flows": {"name": {"any_": ["month-end"]}}}
+    eventually(lambda: "effect: settle/post" in str(site.api("POST", "/task_runs/filter", where)))
 
 
 def test_ctrl_c_leaves_no_process_and_a_restart_keeps_schedules_and_carries_runs_on(site):
@@ -91,6 +90,7 @@ def test_ctrl_c_leaves_no_process_and_a_restart_keeps_schedules_and_carries_runs
     assert site.api.deployment("sweep_folder")["schedules"] == []
     waiting.reaches("Completed")
     working.reaches("Completed")
+    assert "Recovering" in working.past
     assert (site.postings("U1"), site.postings("U2")) == (["5000"], ["10"])
 
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from handrail import Reviewer
@@ -15,7 +16,10 @@ def flow_processes(site):
 
 
 def command_of(process):
-    return process.as_dict(["cmdline"])["cmdline"] or [] if process.is_running() else []
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
 
 
 def events_of(site, run, count):
@@ -28,6 +32,7 @@ def corrected(site):
     flow_run, seen = site.api.launch("pay", number="smudged1", amount="50"), {}
     flow_run.reaches("Suspended")
     eventually(lambda: not flow_processes(site), what="A suspended flow run kept its process.")
+    eventually(lambda: "Asked" in [one["state_name"] for one in flow_run.task_runs])
     seen["first"], seen["prefilled"] = flow_run.form()[1], flow_run.prefilled()
     seen["empty"] = flow_run.resume({})
     seen["untouched"] = flow_run.resume(flow_run.prefilled())

@@ -29,7 +29,7 @@ def suspend(run: Run[Any], refusal: Refusal | None, inbox: str | None) -> None:
 
     class Form(RunInput):
         @classmethod
-        def save(cls, keyset: Keyset, flow_run_id: UUID | None = None) -> None:  # type: ignore[override]
+        def save(cls, keyset: Keyset, flow_run_id: UUID | None = None) -> None:
             create_flow_run_input(keyset["description"], description, flow_run_id)
             create_flow_run_input(keyset["schema"], schema, flow_run_id)
 

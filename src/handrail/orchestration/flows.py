@@ -1,6 +1,7 @@
 """The Prefect flow of a workflow, and that of a sweep."""
 
 import inspect
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -10,9 +11,10 @@ from typing import Any
 
 from prefect import Flow, get_client, get_run_logger
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.objects import FlowRun, State
 from prefect.context import FlowRunContext
-from prefect.states import Completed, Crashed, Failed, State
+from prefect.exceptions import CancelledRun, CrashedRun, FailedRun
+from prefect.states import Completed, Crashed, Failed
 from pydantic import TypeAdapter, ValidationError
 
 from handrail.engine.calling import in_thread
@@ -21,11 +23,12 @@ from handrail.engine.loading import AnyWorkflow, Catalogue
 from handrail.engine.views import Run
 from handrail.errors import DefinitionError, HandrailError, InputError
 from handrail.journal.journal import ErasedError
-from handrail.orchestration import asking, states, summaries, task_runs
+from handrail.orchestration import asking, states, summaries
 from handrail.orchestration.launchers import ADOPTS_TAG, launcher_of, runs_of
 from handrail.orchestration.options import PrefectOptions, inbox_url
 from handrail.orchestration.sweeping import Sweeping
 from handrail.orchestration.sweeps import Sweep, imported_sweeps
+from handrail.orchestration.task_runs import TaskRuns
 from handrail.settings import Settings
 
 AnyFlow = Flow[..., Any]
@@ -73,10 +76,17 @@ def _heartbeat(client: SyncPrefectClient, flow_run: FlowRun) -> Iterator[None]:
         done.set()
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Prefect raises the state that a flow returned, and logs it as an unexpected exception."""
+    raised = record.exc_info and record.exc_info[1]
+    return not isinstance(raised, FailedRun | CancelledRun | CrashedRun)
+
+
 def _flow(name: str, model: Callable[..., Any], body: Body) -> AnyFlow:
     def launch(*args: Any, **kwargs: Any) -> State[Any]:
         context = FlowRunContext.get()
         assert context is not None and context.flow_run is not None
+        logging.getLogger("prefect.flow_runs").addFilter(_is_news)
         given = signature.bind_partial(*args, **kwargs).arguments
         try:
             with get_client(sync_client=True) as client, _heartbeat(client, context.flow_run):
@@ -114,13 +124,13 @@ def _run(
     workflow: AnyWorkflow, client: SyncPrefectClient, flow_run: FlowRun, given: Mapping[str, Any]
 ) -> State[Any]:
     launcher = launcher_of(flow_run.id)
-    earlier = task_runs.shown_before(client, flow_run.id) if flow_run.run_count > 1 else None
-    with Engine(observers=[task_runs.TaskRuns(earlier)]) as engine:
+    with Engine(observers=[shown := TaskRuns()]) as engine:
         inbox = inbox_url(engine.settings)
         refusal = None
         if (run_id := _run_of(engine, flow_run)) is None:
             run = engine.submit(workflow, given, key=launcher, launcher=launcher)
         else:
+            shown.recall(client, flow_run.id)
             refusal = asking.take_answers(engine, client, flow_run.id)
             run = engine.get_run(run_id)
             retried = states.was_retried(client.read_flow_run_states(flow_run.id))

@@ -6,7 +6,7 @@ point. Should it ever launch a flow run twice, the run's lease still lets only o
 
 import logging
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -16,9 +16,9 @@ from uuid import UUID
 from filelock import FileLock, Timeout
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
-from prefect.client.schemas.objects import FlowRun
+from prefect.client.schemas.objects import FlowRun, State
 from prefect.exceptions import ObjectNotFound, PrefectHTTPStatusError
-from prefect.states import Cancelled, Failed, Scheduled, State
+from prefect.states import Cancelled, Failed, Scheduled
 
 from handrail.engine import tasks
 from handrail.engine.engine import Engine
@@ -83,6 +83,18 @@ class Reconciler:
                     with self._apart(f"Run {row.id}"):
                         self._adopt(row)
             events.emit_due(self._engine, self._client, self._inbox)
+
+    def hand_back(self, at_work: Mapping[UUID, Sequence[RunRow]]) -> None:
+        """Reschedule those of these flow runs that were stopped with a worker on this machine."""
+        stopped = [
+            flow_run_id
+            for flow_run_id, rows in at_work.items()
+            if any(row.owner and owners.is_dead(row.owner) for row in rows)
+        ]
+        for flow_run in self._by_id(stopped).values():
+            if flow_run.state and flow_run.state.is_running():
+                message = "Its worker was stopped."
+                self._set(flow_run, Scheduled(name=states.RECOVERING, message=message))
 
     def _mend(self, flow_run: FlowRun, unfinished: Sequence[RunRow] | None) -> None:
         if not self._remedy(flow_run, unfinished or runs_of(self._database, flow_run.id)):

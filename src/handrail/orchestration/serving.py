@@ -9,6 +9,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _SERVER_START_SECONDS = 300
+_HAND_BACK_SECONDS = 15
 
 
 class Inbox(NamedTuple):
@@ -77,8 +79,7 @@ def up(
             names = deploying.deploy(client, settings, options.pool)
 
         worker_log = settings.home / "logs" / "worker.log"
-        worker = Child("worker", _worker_arguments(options), variables, worker_log)
-        children.append(stack.enter_context(worker))
+        children.append(stack.enter_context(_worker(engine, options, variables, worker_log)))
         say(f"Deployed    {', '.join(names)}")
         say(f"Prefect UI  {_shown(variables['PREFECT_UI_URL'])}")
         say(f"Logs        {worker_log.parent}")
@@ -104,7 +105,7 @@ def work(settings: Settings, options: PrefectOptions) -> None:
         raise InputError(f"{settings.project} has no flows/. Start the worker in your project.")
     with _until_stopped() as stack:
         engine = stack.enter_context(Engine())
-        worker = stack.enter_context(Child("worker", _worker_arguments(options), variables))
+        worker = stack.enter_context(_worker(engine, options, variables))
         _supervise(engine, options, [worker])
 
 
@@ -134,6 +135,32 @@ def _await_server(child: Child, api: str) -> None:
                     return
             time.sleep(0.2)
     raise HandrailError(f"The Prefect server did not start. See {child.log_file}.")
+
+
+@contextmanager
+def _worker(
+    engine: Engine,
+    options: PrefectOptions,
+    variables: Mapping[str, str],
+    log_file: Path | None = None,
+) -> Iterator[Child]:
+    from handrail.orchestration.launchers import by_flow_run
+    from handrail.orchestration.reconciler import Reconciler
+
+    arguments = [
+        *("prefect", "worker", "start", "--pool", options.pool, "--type", "process"),
+        *("--limit", str(options.limit), "--install-policy", "never"),
+    ]
+    with Child("worker", arguments, variables, log_file) as worker:
+        yield worker
+        at_work = by_flow_run(engine.journal.database, "running")
+
+    def hand_back() -> None:
+        with _client() as client:
+            Reconciler(engine, client, options).hand_back(at_work)
+
+    # Prefect leaves them Running. Should this fail, they are recovered after the grace period.
+    wait([in_thread(hand_back)], _HAND_BACK_SECONDS)
 
 
 def _supervise(engine: Engine, options: PrefectOptions, children: Sequence[Child]) -> None:
@@ -240,13 +267,6 @@ def _adopt(variables: dict[str, str]) -> dict[str, str]:
         del os.environ[name]
     os.environ.update(variables)
     return variables
-
-
-def _worker_arguments(options: PrefectOptions) -> list[str]:
-    return [
-        *("prefect", "worker", "start", "--pool", options.pool, "--type", "process"),
-        *("--limit", str(options.limit), "--install-policy", "never"),
-    ]
 
 
 def _shown(url: str) -> str:

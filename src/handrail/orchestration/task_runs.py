@@ -1,6 +1,6 @@
 """Shows each step, attempt and check that really runs as a Prefect task run."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from itertools import takewhile
 from typing import Any, TypeVar
@@ -10,10 +10,10 @@ from prefect import Task, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import TaskRunFilter, TaskRunFilterFlowRunId
-from prefect.client.schemas.objects import StateDetails
+from prefect.client.schemas.objects import State, StateDetails
 from prefect.client.schemas.sorting import TaskRunSort
 from prefect.runtime import task_run
-from prefect.states import Cancelled, Completed, Failed, State
+from prefect.states import Cancelled, Completed, Failed
 
 from handrail.engine import signals
 from handrail.engine.observer import Observer, Span
@@ -26,20 +26,19 @@ T = TypeVar("T")
 _STEP_KINDS = ("code", "model", "human", "effect")
 
 
-def shown_before(client: SyncPrefectClient, flow_run_id: UUID) -> dict[str, UUID]:
-    """The latest steps of earlier launches, by path, so that edges reach across a wait."""
-    ours = TaskRunFilter(flow_run_id=TaskRunFilterFlowRunId(any_=[flow_run_id]))
-    latest = client.read_task_runs(task_run_filter=ours, sort=TaskRunSort.EXPECTED_START_TIME_DESC)
-    named = [(*found.name.partition(": ")[::2], found.id) for found in reversed(latest)]
-    return {path: found for kind, path, found in named if kind in _STEP_KINDS}
-
-
 class TaskRuns(Observer):
-    def __init__(self, earlier: Mapping[str, UUID] | None = None) -> None:
+    def __init__(self) -> None:
         self._shown: dict[str, dict[str, UUID]] = {}
         """By address, then by path."""
-        for path, task_run_id in (earlier or {}).items():
-            self._note(path, task_run_id)
+
+    def recall(self, client: SyncPrefectClient, flow_run_id: UUID) -> None:
+        """Learn the latest steps of earlier launches, so that edges reach across a wait."""
+        ours = TaskRunFilter(flow_run_id=TaskRunFilterFlowRunId(any_=[flow_run_id]))
+        latest_first = TaskRunSort.EXPECTED_START_TIME_DESC
+        for found in reversed(client.read_task_runs(task_run_filter=ours, sort=latest_first)):
+            kind, _, path = found.name.partition(": ")
+            if kind in _STEP_KINDS:
+                self._note(path, found.id)
 
     def around(self, span: Span, work: Callable[[], T]) -> T:
         if span.kind == "run":
@@ -67,7 +66,7 @@ class TaskRuns(Observer):
             log_prints=True,
         )
         try:
-            task(wait_for=self._upstream(span), return_state=True)  # type: ignore[call-overload]
+            task(wait_for=self._upstream(span), return_state=True)
         except Exception:
             get_run_logger().warning("%s could not be shown.", span.path, exc_info=True)
         return outcome.result() if outcome.done() else work()
