@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from handrail import approve, check, effect, model, resource, step, workflow
+from handrail import approve, check, each, effect, model, resource, step, workflow
 
 PAID = resource(list)
 PERSONAL = "Quillfeather"
@@ -67,6 +67,11 @@ def reimburse(receipt: Path) -> str:
 @workflow
 def pay_first(claim: Claim) -> str:
     return approve(pay(claim))
+
+
+@workflow
+def pay_each(claims: list[Claim]) -> list[str]:
+    return each(claims, lambda claim: approve(pay(claim)), key=claimant, drop_rejected=True)
 
 
 @step

@@ -9,11 +9,12 @@ from pydantic import WrapSerializer
 from handrail import InputError
 from handrail.audit import replaying
 from handrail.audit.erasure import erase, erase_older
+from handrail.audit.exports import export
 from handrail.audit.scrubbing import scrub
 from handrail.audit.verifying import verify
 from handrail.errors import JournalError
 from handrail.journal import events
-from tests.audit.claims import PERSONAL, Claim, greet, pay_first
+from tests.audit.claims import PERSONAL, Claim, greet, pay_each, pay_first
 from tests.audit.traces import files_that_tell, is_intact, tables_that_tell
 
 
@@ -48,6 +49,24 @@ def test_a_failure_and_an_open_audit_are_erased_too(engine):
     assert is_intact(engine)
 
 
+def test_the_keys_of_items_are_erased_from_paths(engine, paid):
+    claims = [Claim(name=f"{PERSONAL} {n}", amount=n) for n in (1, 2, 3)]
+    first = engine.run(pay_each, claims)
+    kept, *dropped = engine.fork(first.id, by="reviewer").tasks
+    for task in dropped:
+        engine.reject(task.id, by="reviewer", reason="No.")
+    run = engine.approve(kept.id, by="reviewer")
+    assert (run.status, len(paid)) == ("completed", 1)
+    assert all(PERSONAL in it["path"] for it in export(engine.journal, run.id)["effects"])
+    assert is_intact(engine)
+
+    erase(engine, run.id, by="officer")
+
+    assert (tables_that_tell(engine), files_that_tell(engine)) == (set(), [])
+    assert is_intact(engine)
+    assert len({it["path"] for it in export(engine.journal, run.id)["effects"]}) == 5
+
+
 def test_a_document_stays_until_its_last_run_is_erased(engine, submit):
     first, second = (submit("Shared", file_name=name) for name in (PERSONAL, "scan"))
     for run in (first, second):
@@ -60,6 +79,13 @@ def test_a_document_stays_until_its_last_run_is_erased(engine, submit):
 
     assert erase(engine, second.id, by="officer").sharing == []
     assert (tables_that_tell(engine, "Shared"), files_that_tell(engine, "Shared")) == (set(), [])
+
+
+def test_a_launcher_that_keeps_its_own_record_is_named(engine):
+    launched = engine.submit(greet, {"text": "hello"}, launcher="prefect:1")
+    engine.run(greet, "hello")
+
+    assert erase_older(engine, timedelta(0), by="officer").launched == {launched.id: "prefect:1"}
 
 
 def test_the_same_file_does_not_run_again_after_erasure(engine, submit, settle):

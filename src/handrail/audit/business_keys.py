@@ -3,13 +3,47 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from handrail.audit.findings import Finding
-from handrail.audit.replaying import Replayed
+from handrail.audit.replaying import ERASED, Replayed
 from handrail.journal import events as e
+from handrail.journal.derived import frees_key
+from handrail.journal.history import History
 from handrail.journal.sql import Transaction
 
-Holds = dict[str, e.EffectStarted]
+
+@dataclass
+class _Keys:
+    """What one run did with business keys, each known by its digest."""
+
+    held: dict[str, e.EffectStarted] = field(default_factory=dict)
+    """With the start that took it, if that was not undone."""
+    latest: dict[str, str | None] = field(default_factory=dict)
+    """For each that it took or inherited: the last key of that effect, or None once let go.
+
+    Forks are matched by this, as the paths of erased runs cannot be compared.
+    """
+
+
+def _keys_of(run: History) -> _Keys:
+    keys, so_far = _Keys(), History(run.id, run.started)
+    at_path: dict[str, set[str]] = {}
+    # A fork begins with copies of another run's events, and these take no key.
+    copied = run.started.lineage is not None
+    for event in run.events[1:]:
+        so_far.apply(event)
+        copied = copied and not isinstance(event, e.RunContinued)
+        if isinstance(event, e.EffectStarted) and event.claim:
+            at_path.setdefault(event.path, set()).add(event.claim)
+            keys.latest |= dict.fromkeys(at_path[event.path], event.claim)
+            if not copied:
+                keys.held[event.claim] = event
+        elif isinstance(event, e.StepEvent) and (path := frees_key(so_far, event)):
+            for key in at_path.pop(path, ()):
+                keys.latest[key] = None
+                keys.held.pop(key, None)
+    return keys
 
 
 class BusinessKeys:
@@ -21,27 +55,28 @@ class BusinessKeys:
         self._unmatched = {row["key"]: (row["run_id"], row["path"]) for row in rows}
         self._without_row: dict[tuple[str, str], float] = {}
         self._damaged_runs: set[str] = set()
-
         self._forked_into: dict[str, str] = {}
-        self._handed_on: dict[str, Holds] = {}
-        self._freed_by_fork: dict[str, set[str]] = {}
+        self._in_lines: dict[str, _Keys] = {}
 
     def excuse(self, run_id: str) -> None:
         self._damaged_runs.add(run_id)
 
     def match(self, replayed: Replayed) -> None:
         history = replayed.history
-        if history.started.lineage:
-            self._freed_by_fork[history.id] = replayed.freed
+        keys = _keys_of(history)
+        if history.started.lineage or history.forked_into:
+            self._in_lines[history.id] = keys
         if history.forked_into:
             self._forked_into[history.id] = history.forked_into
-            self._handed_on[history.id] = replayed.claims
-        else:
-            self._expect(history.id, replayed.claims)
+            return
+        for key, start in keys.held.items():
+            self._expect(history.id, key, start, ERASED if replayed.erased else start.path)
 
     def findings(self) -> Iterator[Finding]:
-        for run_id, holds in self._handed_on.items():
-            yield from self._hand_on(run_id, holds)
+        for run_id, fork in self._forked_into.items():
+            if fork not in self._in_lines and fork not in self._damaged_runs:
+                yield Finding(fork, "listing", f"This fork of run {run_id} was removed.")
+            self._hand_on(run_id)
 
         for key, (run_id, _) in self._unmatched.items():
             if run_id not in self._damaged_runs:
@@ -54,23 +89,24 @@ class BusinessKeys:
             if not any(at >= since for at in others):
                 yield Finding(run_id, "claim", f"Its hold on the business key {key:.12} is gone.")
 
-    def _expect(self, run_id: str, holds: Holds) -> None:
-        for key, effect in holds.items():
-            if self._unmatched.get(key) == (run_id, effect.path):
-                del self._unmatched[key]
-            else:
-                self._without_row[key, run_id] = effect.at
+    def _expect(self, run_id: str, key: str, start: e.EffectStarted, path: str | None) -> None:
+        holder, held_at = self._unmatched.get(key, (None, None))
+        if holder == run_id and path in (None, held_at):
+            del self._unmatched[key]
+        else:
+            self._without_row[key, run_id] = start.at
 
-    def _hand_on(self, run_id: str, holds: Holds) -> Iterator[Finding]:
+    def _hand_on(self, run_id: str) -> None:
         """The newest fork holds the keys of the runs before it, but for those that were let go."""
-        for fork in self._forks_of(run_id):
-            if fork not in self._freed_by_fork:
-                if fork not in self._damaged_runs and fork == self._forked_into[run_id]:
-                    yield Finding(fork, "listing", f"This fork of run {run_id} was removed.")
-                return
-            freed = self._freed_by_fork[fork]
-            holds = {key: effect for key, effect in holds.items() if effect.path not in freed}
-        self._expect(self._newest(run_id), holds)
+        line = [run_id, *self._forks_of(run_id)]
+        if not all(run in self._in_lines for run in line):
+            return
+        for key, start in self._in_lines[run_id].held.items():
+            known_as: str | None = key
+            for run in line:
+                known_as = known_as and self._in_lines[run].latest.get(known_as, known_as)
+            if known_as:
+                self._expect(line[-1], key, start, None)
 
     def _forks_of(self, run_id: str) -> list[str]:
         forks: list[str] = []

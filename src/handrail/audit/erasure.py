@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from handrail.audit import stored
-from handrail.audit.replaying import ERASED, Replayed
+from handrail.audit.replaying import ERASED, Replayed, lasting_task_paths
 from handrail.audit.scrubbing import scrub
 from handrail.audit.verifying import require_intact
 from handrail.engine.engine import Engine
@@ -31,6 +31,8 @@ class Erasure:
     erased: list[str] = field(default_factory=list)
     sharing: list[str] = field(default_factory=list)
     """The other runs that keep a document of a run that was erased on request."""
+    launched: dict[str, str] = field(default_factory=dict)
+    """By run: its launcher, such as a Prefect flow run, which keeps a record of its own."""
     problems: list[str] = field(default_factory=list)
     """What is left undone, each with its remedy."""
 
@@ -135,6 +137,8 @@ def _erase(engine: Engine, line: list[History], by: Actor, why: Why, erasure: Er
             journal.visit(history.id).commit(closing, along=forget)
             erasure.problems += _remove_names(journal, engine.settings.home, history.started.files)
         erasure.erased.append(history.id)
+        if history.launcher:
+            erasure.launched[history.id] = history.launcher
 
 
 def _closing_events(history: History, verified: History, erased: e.RunErased) -> list[e.Event]:
@@ -152,7 +156,10 @@ def _forget(sql: Transaction, history: History, is_sqlite: bool) -> None:
     started = history.started
     key = started.key and erased_key(started.key)
     sql.update("runs", {"salt": None, "title": ERASED, "key": key}, id=history.id)
-    sql.update("tasks", {"title": ERASED, "reason": ERASED}, run_id=history.id)
+    sql.update("claims", {"path": ERASED}, run_id=history.id)
+    chain = stored.chain_of(sql, stored.run_row(sql, history.id))
+    for task, path in lasting_task_paths(chain).items():
+        sql.update("tasks", {"title": ERASED, "reason": ERASED, "path": path}, id=task)
     for table in ("run_values", "run_files", "notices"):
         sql.execute(f"DELETE FROM {table} WHERE run_id = ?", history.id)
 

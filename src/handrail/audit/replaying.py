@@ -1,14 +1,13 @@
 """Replays one stored chain, trusting none of it. Pure, so it serves an export as well."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import MappingProxyType
 
 from handrail.audit.findings import DamageError
 from handrail.audit.stored import StoredChain
 from handrail.journal import events as e
 from handrail.journal.chain import event_hash, value_digest
-from handrail.journal.derived import frees_key
 from handrail.journal.history import History
 from handrail.journal.sql import Row
 
@@ -31,10 +30,6 @@ _BLANKS = MappingProxyType(
 class Replayed:
     history: History
     erased: bool
-    claims: dict[str, e.EffectStarted] = field(default_factory=dict)
-    """By the digest of a business key: the effect that took it and has not let it go."""
-    freed: set[str] = field(default_factory=set)
-    """The paths whose keys it let go, which a fork may have taken over from another run."""
 
 
 def replay(chain: StoredChain) -> Replayed:
@@ -52,18 +47,19 @@ def replay(chain: StoredChain) -> Replayed:
     if any(isinstance(event, e.RunErased) for event in later[:-1]):
         raise DamageError("event", "Events were added after the run was erased.")
 
-    replayed = Replayed(History(chain.run_id, first), erased)
-    # A fork begins with copies of another run's events, and these take no key.
-    copied = first.lineage is not None
+    history = History(chain.run_id, first)
     for number, event in enumerate(later, start=2):
-        copied = copied and not isinstance(event, e.RunContinued)
         try:
-            replayed.history.apply(event)
-            if isinstance(event, e.StepEvent) and not copied:
-                _follow_keys(replayed, event)
+            history.apply(event)
         except KeyError:
             raise DamageError("event", f"Event {number} follows from no earlier one.") from None
-    return replayed
+    return Replayed(history, erased)
+
+
+def lasting_task_paths(chain: StoredChain) -> dict[str, str]:
+    """By task: its path as the chain has it, with digests for the keys of items."""
+    opened = (json.loads(row["data"]) for row in chain.events if row["type"] == e.TaskOpened.type)
+    return {fields["task"]: fields["path"] for fields in opened}
 
 
 def _require_links(chain: StoredChain) -> None:
@@ -119,11 +115,3 @@ def _read(row: Row, values: _Values | None) -> e.Event:
         return kind.model_validate_json(json.dumps(fields | blanks))
     except (ValueError, TypeError):
         raise DamageError("event", f"Event {row['number']} cannot be read.") from None
-
-
-def _follow_keys(replayed: Replayed, event: e.StepEvent) -> None:
-    if isinstance(event, e.EffectStarted) and event.claim:
-        replayed.claims[event.claim] = event
-    elif freed := frees_key(replayed.history, event):
-        replayed.freed.add(freed)
-        replayed.claims = {key: by for key, by in replayed.claims.items() if by.path != freed}

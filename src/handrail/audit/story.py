@@ -5,6 +5,7 @@ exported run in exactly the same words and can check them.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from handrail.engine.views import moment
 from handrail.journal import events as e
 
 Told = dict[str, Any]
+
+_ITEM_KEY = re.compile(r"(?<=\[)[0-9a-f]{64}(?=\])")
 
 
 def tell(chain: StoredChain, replayed: Replayed) -> Told:
@@ -40,9 +43,13 @@ def tell(chain: StoredChain, replayed: Replayed) -> Told:
 def _with_values(part: Any, values: Mapping[str, str]) -> Any:
     if isinstance(part, dict):
         return {name: _with_values(inner, values) for name, inner in part.items()}
-    if isinstance(part, str) and part in values:
+    if isinstance(part, list):
+        return [_with_values(inner, values) for inner in part]
+    if not isinstance(part, str):
+        return part
+    if part in values:
         return json.loads(values[part])
-    return part
+    return _ITEM_KEY.sub(lambda key: values.get(key[0], key[0]).strip('"'), part)
 
 
 def _decisions(events: list[Told], erased: bool) -> Iterator[Told]:

@@ -56,7 +56,7 @@ def verify(
 
 
 def checkpoint(file: NewFile, as_json: AsJson = False) -> None:
-    """Record where every run's chain ends, for a later `verify --checkpoint`."""
+    """Record where each chain ends. For a later `verify --checkpoint`."""
     from handrail.audit.checkpoints import Checkpoint
     from handrail.cli.formats import counted
 
@@ -77,7 +77,7 @@ def export(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give a run's whole story as JSON, with all that is needed to verify it."""
+    """Give a run's whole story as JSON. It holds all that is needed to verify it."""
     from handrail.audit import exports
 
     with _engine() as engine:
@@ -109,7 +109,7 @@ def erase(
     name: As = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove the values and documents of ended runs and their forks, for good."""
+    """Remove runs' values and documents for good. Their forks are erased with them."""
     from handrail.audit import erasure
     from handrail.cli.formats import counted
 
@@ -128,6 +128,9 @@ def erase(
     else:
         verb = "Would erase" if dry_run else "Erased"
         print(*done.erased, f"{verb} {counted(len(done.erased), 'run')}.", sep="\n")
+        if done.launched:
+            print("Prefect keeps its own parameters, logs and artifacts. Delete them there:")
+            print(*map(output.safe, sorted(set(done.launched.values()))), sep="\n")
         if done.sharing:
             print("These runs were given the same documents, and keep them:")
             print(*done.sharing, sep="\n")
@@ -135,7 +138,7 @@ def erase(
 
 
 def scrub(as_json: AsJson = False) -> None:
-    """Finish an erasure that was interrupted, or was made on another machine."""
+    """Finish an interrupted erasure. Or one that was made on another machine."""
     from handrail.audit import scrubbing
 
     with _engine() as engine:
@@ -148,7 +151,7 @@ def scrub(as_json: AsJson = False) -> None:
 
 
 def backup(file: NewFile, as_json: AsJson = False) -> None:
-    """Copy a SQLite journal, even while it is in use, and verify the copy."""
+    """Copy a SQLite journal and verify the copy. The journal may be in use."""
     from handrail.audit import backups
     from handrail.settings import Settings
 
@@ -161,7 +164,7 @@ def restore(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file from `audit backup`.")],
     as_json: AsJson = False,
 ) -> None:
-    """Put a backup in the place of a SQLite journal that is gone, and verify it."""
+    """Restore a SQLite journal and verify it. It overwrites nothing."""
     from handrail.audit import backups
     from handrail.settings import Settings
 
