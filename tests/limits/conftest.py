@@ -18,15 +18,14 @@ main()
 
 
 @pytest.fixture
-def capped(tmp_path):
-    """`handrail run`, in a process that is refused any memory beyond the cap."""
+def command(tmp_path):
+    """`handrail`, in a process that is refused any memory beyond the cap."""
     if sys.platform != "linux":
         pytest.skip("Only Linux holds a process to RLIMIT_DATA.")
 
-    def run(workflow, *arguments):
-        command = ["run", f"{WORKFLOWS}:{workflow}", *map(str, arguments), "--json"]
+    def run(*arguments):
         ended = subprocess.run(
-            [sys.executable, "-c", CAPPED_COMMAND, *command],
+            [sys.executable, "-c", CAPPED_COMMAND, *map(str, arguments), "--json"],
             cwd=tmp_path,
             capture_output=True,
             text=True,
@@ -34,3 +33,8 @@ def capped(tmp_path):
         return Finished(ended.returncode, ended.stdout, ended.stderr)
 
     return run
+
+
+@pytest.fixture
+def capped(command):
+    return lambda workflow, *arguments: command("run", f"{WORKFLOWS}:{workflow}", *arguments)

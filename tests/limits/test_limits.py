@@ -107,6 +107,19 @@ def test_a_hundred_full_pages_are_read(capped, pdf):
     assert output(capped("read", pdf(100))) == [100, "54.00"]
 
 
+def test_a_small_pdf_that_holds_too_much_text_is_refused(capped, pdf):
+    file = pdf(1, [f"{number:04} " * 1000 for number in range(41)])
+
+    assert file.stat().st_size < 10_000
+    assert "200,000 on a page" in refusal(capped("read", file), WRONG_INPUT)
+
+
+@pytest.mark.slow
+def test_the_letters_of_all_pages_count_together(capped, pdf):
+    file = pdf(6, [f"{number:04} " * 950 for number in range(41)])
+    assert "1,000,000 letters" in refusal(capped("read", file), WRONG_INPUT)
+
+
 def test_a_value_may_be_as_large_as_the_limit_and_no_larger(capped):
     letters = 16 * MIB - len('""')
 
@@ -117,7 +130,18 @@ def test_a_value_may_be_as_large_as_the_limit_and_no_larger(capped):
 
 def test_a_value_may_be_nested_as_deep_as_the_limit_and_no_deeper(capped):
     assert output(capped("make_nested", 200)) == 200
-    assert "result of nest" in refusal(capped("make_nested", 201), FAILED)
+    for levels in (201, 5000):
+        assert "limit of 200 levels" in refusal(capped("make_nested", levels), FAILED)
+
+
+def test_a_value_is_refused_without_the_memory_to_copy_it(capped):
+    assert "max_value_bytes" in refusal(capped("pass_on", 300 * MB), FAILED)
+
+
+@pytest.mark.parametrize("option", ["--input=@", "--batch="])
+def test_a_huge_file_of_parameters_is_not_read_whole(capped, empty_file, option):
+    ended = capped("take_nested", f"{option}{empty_file(8 * GIB)}")
+    assert "limit of 64 MB" in refusal(ended, WRONG_INPUT)
 
 
 def test_input_that_is_nested_without_end_starts_no_run(capped, text_file):
@@ -130,11 +154,18 @@ def test_one_item_too_many_is_refused(capped):
     assert "limit of 100,000" in message and "max_items" in message
 
 
+def test_items_within_items_count_together(capped):
+    assert "limit of 100,000" in refusal(capped("fan_out_twice", 60_000), FAILED)
+
+
 @pytest.mark.slow
 def test_as_many_items_as_the_limit_allows_all_run(capped):
     assert output(capped("fan_out", 100_000)) == 100_000 * 100_001
 
 
-def test_a_limit_is_a_setting(capped, tmp_path):
+def test_a_run_goes_on_once_its_limit_is_raised(capped, command, tmp_path):
+    failed = capped("pass_on", 17 * MB)
     (tmp_path / "handrail.toml").write_text("[engine]\nmax_value_bytes = 20_000_000\n")
-    assert output(capped("pass_on", 17 * MB)) == 17 * MB
+
+    assert failed.code == FAILED
+    assert output(command("runs", "resume", failed.json["id"])) == 17 * MB

@@ -88,3 +88,9 @@ def add_up(numbers: list[int]) -> int:
 @workflow
 def fan_out(items: int) -> int:
     return add_up(each(count_to(items), double))
+
+
+@workflow
+def fan_out_twice(items: int) -> list[list[int]]:
+    numbers = count_to(items)
+    return each(numbers, lambda _: each(numbers, double))
