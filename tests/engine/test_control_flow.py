@@ -256,3 +256,9 @@ def test_a_rehearsal_touches_no_live_system(open_engine):
     stopped = engine.run(workflow(lambda: post(draft(Decimal(1)))))
     assert stopped.history.ended.failure.cause == "unsimulated"
     assert (stopped.steps["post"].inputs["bill"]["total"], touched) == ("1", [])
+
+
+def test_an_until_that_gives_no_yes_or_no_fails_the_run(engine):
+    run = engine.run(workflow(lambda: loop(1, lambda n: n, until=lambda n: "no", at_most=2)))
+
+    assert "Return True or False" in run.error

@@ -4,7 +4,18 @@ from pathlib import Path
 
 import pytest
 
-from handrail import DecisionError, Policy, Reviewer, approve, each, effect, workflow
+from handrail import (
+    DecisionError,
+    Policy,
+    Problem,
+    Reviewer,
+    approve,
+    check,
+    each,
+    effect,
+    step,
+    workflow,
+)
 
 
 def test_an_approved_file_reaches_its_effect_as_it_was_shown(engine, tmp_path):
@@ -90,3 +101,47 @@ def test_a_name_with_undo_in_it_is_an_ordinary_name(engine):
     (task,) = engine.run(flow, [1]).tasks
 
     assert engine.decide(task.id, "done", by="clerk", value=7).output == [7]
+
+
+def test_a_step_cannot_do_an_effect_unseen(engine, ledger):
+    @effect
+    def wire() -> None:
+        ledger.append(1)
+
+    @step
+    def sneak() -> None:
+        wire()
+
+    run = engine.run(workflow(lambda: sneak()))
+
+    assert ("Call it in the workflow's body" in run.error, ledger) == (True, [])
+
+
+def test_a_run_that_ends_says_which_effect_may_have_happened(engine):
+    @effect
+    def wire() -> None:
+        raise TimeoutError
+
+    run = engine.run(workflow(lambda: (wire(), approve(1))))
+    approval = next(task for task in run.tasks if task.kind == "approval")
+
+    error = engine.reject(approval.id, by="clerk", reason="No").error
+
+    assert error == "Rejected by clerk: No. Nobody knows whether wire happened."
+
+
+def test_a_rule_that_raised_still_sets_its_policy(engine):
+    down = [True]
+
+    @check
+    def large(amount: int) -> Problem:
+        if down:
+            raise ConnectionError
+        return Problem("It is large.", policy=Policy(group="finance"))
+
+    (task,) = engine.run(workflow(lambda: approve(10**6, ask_if=[large()]))).tasks
+    with pytest.raises(DecisionError, match="could not judge"):
+        engine.approve(task.id, by="anyone")
+    down.clear()
+
+    assert engine.approve(task.id, by="anyone").tasks[0].state.groups == ["finance"]

@@ -249,3 +249,17 @@ def test_the_fingerprint_follows_the_wiring_alone():
     assert (
         one.fingerprint == same.fingerprint != workflow(lambda: post(approve(bill()))).fingerprint
     )
+
+
+def test_a_match_or_a_test_of_type_on_a_placeholder_is_refused():
+    def matches(flag: bool):
+        match flag:
+            case True:
+                return 1
+
+    def sorts(value: int | str):
+        return 1 if isinstance(value, int) else 2
+
+    for body, test in ((matches, "match flag"), (sorts, r"isinstance\(value, int\)")):
+        with pytest.raises(DefinitionError, match=f"`{test}` tests a placeholder"):
+            workflow(body)

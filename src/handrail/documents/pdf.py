@@ -49,17 +49,17 @@ def count_pages(path: Path) -> int:
 
 def read_sheets(path: Path) -> list[Sheet]:
     with _opened(path) as pdf:
-        sheets, left = [], _MOST_LETTERS
-        for index in range(len(pdf)):
-            with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
-                left -= (letters := text.count_chars())
-                if left < 0 or letters > _MOST_LETTERS_ON_A_PAGE:
-                    raise InputError(
-                        f"{path} has more text than the limit of {_MOST_LETTERS:,} letters, or "
-                        f"{_MOST_LETTERS_ON_A_PAGE:,} on a page: split it."
-                    )
-                sheets.append(_sheet(page, text))
-        return sheets
+        left = _MOST_LETTERS
+        for _, text in _pages(pdf):
+            left -= (letters := text.count_chars())
+            if left < 0 or letters > _MOST_LETTERS_ON_A_PAGE:
+                break
+        else:
+            return [_sheet(page, text) for page, text in _pages(pdf)]
+        raise InputError(
+            f"{path} has more text than the limit of {_MOST_LETTERS:,} letters, or "
+            f"{_MOST_LETTERS_ON_A_PAGE:,} on a page: split it."
+        )
 
 
 def draw(path: Path, index: int, scale: float, longest_side: int) -> "Image":
@@ -95,6 +95,12 @@ def _opened(path: Path) -> Iterator[Any]:
             raise InputError(
                 f"{path} is a damaged PDF that cannot be opened: download or export it again."
             ) from None
+
+
+def _pages(pdf: Any) -> Iterator[tuple[Any, Any]]:
+    for index in range(len(pdf)):
+        with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
+            yield page, text
 
 
 def _sheet(page: Any, text: Any) -> Sheet:

@@ -41,6 +41,7 @@ def run_approval(visit: Visit[ApprovalNode]) -> Json:
         value_schema=tasks.schema_of(node.codec),
         editable=node.editable,
         policies=tasks.policies_for([node.policy, *kept], problems),
+        unjudged=any(verdict.outcome == "raised" for verdict in verdicts),
         drops=visit.drops,
     )
 

@@ -124,7 +124,7 @@ def _loop(walk: "Walk", visit: Visit[LoopNode], results: Results) -> Json:
     node = visit.node
     state = _pack(visit)
     turns: set[str] = set()
-    while not _ask_code(visit, node.until, visit.decode(state)):
+    while not _is_over(visit, state):
         if len(turns) >= node.at_most * (1 + visit.run.history.grants[visit.path]):
             _ask_for_turns(visit, len(turns), state)
         path = item_path(visit.path, len(turns) + 1)
@@ -133,6 +133,13 @@ def _loop(walk: "Walk", visit: Visit[LoopNode], results: Results) -> Json:
         state = walk.scope(node.body, path + "/", inner, visit.drops)
     walk.commitments.require_scopes(visit.path, turns)
     return state
+
+
+def _is_over(visit: Visit[LoopNode], state: Json) -> bool:
+    over = _ask_code(visit, visit.node.until, visit.decode(state))
+    if over not in (True, False):
+        _fail(visit, f"has an until= that returned {over!r:.60}. Return True or False.")
+    return bool(over)
 
 
 def _ask_for_turns(visit: Visit[LoopNode], turns: int, state: Json) -> NoReturn:

@@ -173,8 +173,10 @@ def _check(visit: Visit[Any], task: TaskState, value: Json, edited: bool, slow: 
             reason=tasks.sentences(found) or "A correction needs another person's approval.",
             problems=found,
         )
-    elif isinstance(node, ApprovalNode) and edited:
-        verdicts = judge(visit, node.edit_checks, value, slow=slow)
-        found = problems_of((*verdicts, *judge(visit, node.rules or (), value, slow=slow)))
+    elif isinstance(node, ApprovalNode) and (edited or task.opened.unjudged):
+        verdicts = judge(visit, node.edit_checks if edited else (), value, slow=slow)
+        rules = judge(visit, node.rules or (), value, slow=slow)
+        found = problems_of((*verdicts, *rules))
+        verdicts += tuple(verdict for verdict in rules if verdict.outcome == "raised")
         brief = brief_for(visit, value, found, again=True)
     return Examined(value, edited, verdicts, tasks.policies_for(task.policies, found), brief)

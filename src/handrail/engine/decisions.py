@@ -96,13 +96,11 @@ def _events(
     )  # fmt: skip
 
     if decision.action not in ("reject", "send_back"):
-        if examined and examined.edited:
-            edited = TaskState(task.opened, examined.policies, task.since)
-            if edited.quorum > 1 or edited.independent or edited.groups != task.groups:
-                return _replacement(history, task, decision, examined, vote)
-        elif conflict := conflict_of(history, task, by.name):
+        if examined and _needs_others(task, examined):
+            return _replacement(history, task, decision, examined, vote)
+        if conflict := conflict_of(history, task, by.name):
             raise DecisionError(conflict)
-        elif len(task.votes) + 1 < task.quorum:
+        if len(task.votes) + 1 < task.quorum:
             return [vote]
 
     decided = e.TaskDecided(
@@ -111,6 +109,14 @@ def _events(
         verdicts=examined.verdicts if examined else (),
     )
     return [decided, *tasks.made_moot(history, task, decision.action, now)]
+
+
+def _needs_others(task: TaskState, examined: Examined) -> bool:
+    """Whether an edit, or a policy that the checks have only now set, takes more than this word."""
+    now = TaskState(task.opened, examined.policies, task.since)
+    if (now.groups, now.quorum, now.independent) != (task.groups, task.quorum, task.independent):
+        return True
+    return examined.edited and (now.quorum > 1 or now.independent)
 
 
 def _replacement(
@@ -125,11 +131,12 @@ def _replacement(
             "brief": examined.brief,
             "policies": examined.policies,
             "replaces": task.id,
-            "edited_by": vote.by,
+            "edited_by": vote.by if examined.edited else task.opened.edited_by,
             "override": decision.reason,
         }
     )
-    why = f"{vote.by.name} edited it, and it is now task {opened.task}."
+    what = f"{vote.by.name} edited it" if examined.edited else "Its rules ask for other people"
+    why = f"{what}, and it is now task {opened.task}."
     events = [*tasks.withdrawals([task], why, vote.at), opened]
 
     new = TaskState(opened, examined.policies, task.since)

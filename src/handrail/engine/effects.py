@@ -166,7 +166,7 @@ class Performance:
             key = unsettled.key
         elif step and step.doings:
             key += f"#{step.doings + 1}"  # A person asked for another; the first key is spent.
-        self._context = replace(self._context, key=key)
+        self._context = replace(self._context, key=key, _may_write=True)
         self._uncertain_before = unsettled is not None
 
         intent = e.EffectStarted(

@@ -79,7 +79,7 @@ class Engine:
             models=Models(self.settings, given),
             clock=clock or Clock(),
             keeper=Keeper(interval=min(0.5, options.lease_seconds / 4)),
-            observer=Observers([*observers, *telemetry.observers()]),
+            observer=Observers([*observers, *([] if rehearsal else telemetry.observers())]),
             resources=resources or {},
             rehearsal=rehearsal,
         )

@@ -82,7 +82,8 @@ class StepView:
             return state.finished.fate
         if state.failed:
             return "failed"
-        if state.intent and history.status != "running" and self.path not in history.asked:
+        asked = (task := history.asked.get(self.path)) and task.is_open
+        if state.intent and history.status != "running" and not asked:
             return "unknown"
         if self.path in history.ever_asked:
             return "escalated"
@@ -242,11 +243,16 @@ class Run(Generic[T]):
         """Why it failed, or who rejected or cancelled it."""
         history = self.history
         if history.ended and history.ended.failure:
-            return history.ended.failure.message
-        if stop := history.rejection or history.cancellation:
+            why = history.ended.failure.message
+        elif stop := history.rejection or history.cancellation:
             reason = f": {stop.reason}" if stop.reason else "."
-            return f"{str(history.ending).capitalize()} by {stop.by.name}{reason}"
-        return None
+            why = f"{str(history.ending).capitalize()} by {stop.by.name}{reason}"
+        else:
+            return None
+        unknown = [path for path, step in self.steps.items() if step.fate == "unknown"]
+        if unknown and not history.forked_into:
+            why = f"{why.rstrip('.')}. Nobody knows whether {', '.join(unknown[:5])} happened."
+        return why
 
     @property
     def tasks(self) -> list[Task]:

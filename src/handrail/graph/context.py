@@ -29,6 +29,7 @@ class Context:
     problems: tuple[Problem, ...] = ()
     """For a prompt: what was wrong with the attempt before."""
     _asker: Asker | None = None
+    _may_write: bool = False
 
     @property
     def home(self) -> Path:

@@ -4,9 +4,10 @@ import functools
 from collections.abc import Callable, Coroutine
 from typing import Any, Generic, ParamSpec, Protocol, TypeVar, overload
 
-from handrail.errors import DefinitionError
+from handrail.errors import DefinitionError, StepError
 from handrail.graph.arguments import Arguments
 from handrail.graph.codec import Codec
+from handrail.graph.context import current
 from handrail.graph.function import Function
 from handrail.graph.nodes import EffectNode
 from handrail.graph.steps import Declared, Patience
@@ -68,6 +69,11 @@ class Effect(Declared, Generic[P, T]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
         if (tracer := tracing.get()) is None:
+            if (caller := current.get(None)) and not caller._may_write:
+                raise StepError(
+                    f"it calls the effect {self.function.name}, which a retry or an evaluation "
+                    "would then do unseen. Call it in the workflow's body."
+                )
             return self.fn(*args, **kwargs)  # type: ignore[no-any-return]
         arguments = Arguments(self.function.bind(args, kwargs))
         node = EffectNode(effect=self, arguments=arguments, codec=self.codec)

@@ -1,14 +1,17 @@
-"""Finds `x is None` on a placeholder: the one misuse that no special method can catch."""
+"""Finds the tests of a placeholder that no special method can catch: `is`, `match` and types."""
 
 import ast
 import inspect
 import linecache
+import re
 from collections.abc import Callable, Mapping, Sequence
 from types import CodeType, FrameType
 from typing import Any
 
 from handrail.errors import DefinitionError
 from handrail.graph.placeholder import Placeholder
+
+_MAY_TEST = re.compile(r"\b(is|match|isinstance|type|hasattr)\b")
 
 
 def refuse_identity_tests(
@@ -18,7 +21,7 @@ def refuse_identity_tests(
     frames: Sequence[FrameType],
 ) -> None:
     """Look at `body`, as it was called, and at the frames that made nodes."""
-    if inspect.isfunction(body):
+    if inspect.isfunction(body) and not body.__module__.startswith("handrail."):
         given = inspect.signature(body).bind(*args, **kwargs).arguments
         _look_at(body.__code__, {**body.__globals__, **_closure(body), **given})
     for frame in frames:
@@ -38,31 +41,43 @@ def _closure(body: Any) -> dict[str, Any]:
 def _look_at(code: CodeType, names: Mapping[str, Any]) -> None:
     source = linecache.getlines(code.co_filename)
     lines = {line for _, _, line in code.co_lines() if line and line <= len(source)}
-    if not any(" is " in source[line - 1] for line in lines):
+    if not any(_MAY_TEST.search(source[line - 1]) for line in lines):
         return
 
     for node in ast.walk(ast.parse("".join(source))):
-        if (
-            isinstance(node, ast.Compare)
-            and node.lineno in lines
-            and any(isinstance(operator, ast.Is | ast.IsNot) for operator in node.ops)
-            and any(_is_placeholder(side, names) for side in (node.left, *node.comparators))
-            and not _runs_later(node, code)
+        if not (tested := _tested_by(node)) or tested[0].lineno not in lines:
+            continue
+        if any(_is_placeholder(part, names) for part in tested) and not _runs_later(
+            tested[0], code
         ):
+            test = ast.unparse(node).partition(":\n")[0]
             raise DefinitionError(
-                f"`{ast.unparse(node)}` tests a placeholder, which has no value while the workflow "
+                f"`{test}` tests a placeholder, which has no value while the workflow "
                 "is traced. Use when(value, lambda found: ..., otherwise=lambda: ...).",
-                f"{code.co_filename}:{node.lineno}",
+                f"{code.co_filename}:{tested[0].lineno}",
             )
 
 
-def _runs_later(test: ast.Compare, code: CodeType) -> bool:
+def _tested_by(node: ast.AST) -> Sequence[ast.expr]:
+    match node:
+        case ast.Compare() if any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
+            return [node.left, *node.comparators]
+        case ast.Match(subject=ast.Tuple(elts=parts)):
+            return parts
+        case ast.Match(subject=subject):
+            return [subject]
+        case ast.Call(func=ast.Name(id="isinstance" | "type" | "hasattr"), args=[first, *_]):
+            return [first]
+    return []
+
+
+def _runs_later(tested: ast.expr, code: CodeType) -> bool:
     """Whether the test belongs to a lambda on the same line, such as a loop's `until`."""
     return any(
         isinstance(inner, CodeType)
         and inner.co_name == "<lambda>"
         and any(
-            (line, column) == (test.left.lineno, test.left.col_offset)
+            (line, column) == (tested.lineno, tested.col_offset)
             for line, _, column, _ in inner.co_positions()
         )
         for inner in code.co_consts

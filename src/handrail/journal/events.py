@@ -257,6 +257,8 @@ class TaskOpened(TaskEvent):
     drops: StepPath | None = None
     """The item of `each` that a rejection leaves out, if it does not end the run."""
     replaces: str | None = None
+    unjudged: bool = False
+    """A rule raised, so the policy that it would have set is not known yet."""
     edited_by: Actor | None = None
     override: Text | None = None
 
