@@ -1,0 +1,57 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from handrail.testing import ScriptedModel
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture
+def examples(tmp_path):
+    def run(*names):
+        text = "".join((ROOT / "docs" / f"{name}.md").read_text() for name in names)
+        file = tmp_path / "examples.py"
+        file.write_text("\n\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)))
+        return runpy.run_path(str(file))
+
+    return run
+
+
+def test_the_workflows_page_settles_a_mail(examples, open_engine):
+    engine = open_engine(model=ScriptedModel({"merchant": "Taxi", "total": "12.50"}))
+
+    run = engine.run(examples("workflows")["settle_within_budget"], "Taxi   12.50")
+
+    assert run.output == ["Paid 12.50"]
+
+
+def test_the_testing_page_passes(examples, tmp_path):
+    examples("workflows", "testing")["test_an_invented_total_goes_to_a_person"](tmp_path)
+
+
+def test_the_tasks_page_asks_two_people_for_a_large_payment(examples, engine):
+    run = engine.run(examples("tasks")["pay"], {"payee": "Acme", "amount": "12000"})
+
+    assert (run.tasks[0].title, run.tasks[0].state.quorum) == ("Acme, 12,000.00", 2)
+
+
+def test_the_durability_page_finds_what_it_posted(examples):
+    found, books = examples("durability"), {}
+
+    assert found["post"]("Acme", "7", books) == found["find_bill"]("Acme", "7", books) == 1
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
