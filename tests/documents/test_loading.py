@@ -115,7 +115,7 @@ def test_a_pdf_with_a_password_is_refused(make_pdf):
 
 
 @pytest.mark.parametrize("name", ["scan.pdf", "photo.jpg"])
-def test_a_scan_is_refused_for_having_no_text_layer(tmp_path, name):
+def test_a_blank_scan_is_refused(tmp_path, name):
     Image.new("RGB", (60, 80), "white").save(tmp_path / name)
-    with pytest.raises(InputError, match="no text layer"):
+    with pytest.raises(InputError, match="holds no text"):
         load_document(tmp_path / name)

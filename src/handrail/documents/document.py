@@ -31,6 +31,12 @@ class Page(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     rows: tuple[tuple[Cell, ...], ...]
+    attachment: str = ""
+    """In a mail, the name of the file that it belongs to."""
+    recognised: bool = False
+    """Whether it was read by OCR."""
+    doubtful: tuple[str, ...] = ()
+    """The words that OCR was unsure of, or read differently a second time."""
 
     @property
     def text(self) -> str:
@@ -46,11 +52,13 @@ class Document(BaseModel):
     name: str
     media_type: str = "text/plain"
     pages: tuple[Page, ...]
+    xml: tuple[str, ...] = ()
+    """The XML that the file is, or carries. It has not been parsed."""
 
     @property
     def text(self) -> str:
         """One line for each row, with its columns kept apart, and an empty line between pages."""
-        return "\n\n".join(page.text for page in self.pages)
+        return "\n\n".join([page.text for page in self.pages] or self.xml)
 
     def __str__(self) -> str:
         return self.text

@@ -1,94 +1,82 @@
 """Opening a file as a document, or saying why it cannot be."""
 
 from pathlib import Path
-from typing import Literal
 
-from handrail.documents.document import Document
-from handrail.documents.layout import Word, lay_out
-from handrail.documents.plain import decode, typeset
+from handrail.documents.document import Document, Page
+from handrail.documents.layout import lay_out
+from handrail.documents.mail import parts_in
+from handrail.documents.parts import (
+    MAX_PAGES,
+    MAX_TEXT_BYTES,
+    Format,
+    Part,
+    open_file,
+    require_few_pages,
+    require_small,
+)
+from handrail.documents.plain import decode, decode_xml, typeset
+from handrail.documents.sheets import read_sheets
 from handrail.errors import InputError
 
-MAX_BYTES = 30_000_000
-MAX_TEXT_BYTES = 1_000_000
-MAX_PAGES = 100
+__all__ = ["MAX_PAGES", "MAX_TEXT_BYTES", "format_of", "load_document"]
 
-Format = Literal["pdf", "image", "text"]
+_MEDIA_TYPES = {
+    "pdf": "application/pdf",
+    "image": "image/*",
+    "xml": "application/xml",
+    "mail": "message/rfc822",
+    "text": "text/plain",
+}
 
-_IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\x00", b"MM\x00*")
 
+def load_document(path: Path | str, *, ocr: bool = False) -> Document:
+    """Read a PDF, an image, a mail, XML or text. One that cannot be read raises `InputError`.
 
-def load_document(path: Path | str) -> Document:
-    """Read a PDF or a text file. One that cannot be read raises `InputError`."""
+    A page without sound text is read by OCR. With `ocr=True`, every page is.
+    """
     path = Path(path)
-    kind = format_of(path)
-    pages = tuple(lay_out(words) for words in _words_of(path, kind))
+    file = open_file(path)
+    parts = parts_in(file)
+    pages = tuple(page for part in parts for page in _pages_of(part, ocr))
+    require_few_pages(file.title, len(pages))
+    xml = tuple(decode_xml(found.content) for part in parts for found in _xml_of(part))
 
-    if not any(char.isalnum() for page in pages for char in page.text):
-        if kind == "text":
-            raise InputError(f"{path} holds no text: check that it was saved in full.")
-        raise InputError(
-            f"{path} has no text layer, so it is a scan or a picture: "
-            "run OCR on it, or ask for the original PDF."
-        )
-    media_type = "application/pdf" if kind == "pdf" else "text/plain"
-    return Document(path=path.resolve(), name=path.name, media_type=media_type, pages=pages)
+    if not xml and not any(char.isalnum() for page in pages for char in page.text):
+        raise InputError(f"{path} holds no text: check that it was scanned or saved in full.")
+    return Document(
+        path=path.resolve(),
+        name=path.name,
+        media_type=_MEDIA_TYPES[file.format],
+        pages=pages,
+        xml=xml,
+    )
 
 
 def format_of(path: Path) -> Format:
-    """What a file is, going by its content, since names mislead."""
-    head = _head(path)
-    if b"%PDF-" in head:
-        return "pdf"
-    if head.startswith(_IMAGES) or (head.startswith(b"RIFF") and head[8:12] == b"WEBP"):
-        return "image"
-    if path.suffix.lower() == ".pdf":
-        # Often an error page that was saved in place of the download.
-        raise InputError(f"{path} is damaged or is not a PDF: download or export it again.")
-    return "text"
+    """What a file shows its reader, which for a mail is its first attachment."""
+    return parts_in(open_file(path))[0].format
 
 
-def require_few_pages(path: Path, count: int) -> None:
-    if count > MAX_PAGES:
-        raise InputError(f"{path} has {count} pages, and the limit is {MAX_PAGES}: split it.")
-
-
-def _words_of(path: Path, kind: Format) -> list[list[Word]]:
-    if kind == "image":
-        return []
-    if kind == "text":
-        _require_small(path, MAX_TEXT_BYTES)
-        pages = typeset(decode(path.read_bytes(), path))
-        require_few_pages(path, len(pages))
-        return pages
-
-    from handrail.documents import pdf
-
-    require_few_pages(path, pdf.count_pages(path))
-    return [sheet.words for sheet in pdf.read_sheets(path)]
-
-
-def _head(path: Path) -> bytes:
-    try:
-        if not path.exists():
-            raise InputError(f"There is no file at {path}: check the path.")
-        if not path.is_file():
-            raise InputError(f"{path} is not a file: give the path of one document.")
-        _require_small(path, MAX_BYTES)
-        with path.open("rb") as file:
-            head = file.read(1024)
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be read ({error.strerror}): check its path and permissions."
-        ) from None
-
-    if not head:
-        raise InputError(f"{path} is empty: download or save it again.")
-    return head
-
-
-def _require_small(path: Path, limit: int) -> None:
-    if (size := path.stat().st_size) > limit:
-        raise InputError(
-            f"{path} is {size / 1e6:.1f} MB, and the limit for such a file is "
-            f"{limit / 1e6:.0f} MB: split it or make it smaller."
+def _pages_of(part: Part, ocr: bool) -> list[Page]:
+    if part.format == "text":
+        require_small(part.title, len(part.content), MAX_TEXT_BYTES)
+        texts = typeset(decode(part.content, part.title))
+        require_few_pages(part.title, len(texts))
+        return [Page(rows=lay_out(words).rows, attachment=part.name) for words in texts]
+    return [
+        Page(
+            rows=lay_out(sheet.words).rows,
+            attachment=part.name,
+            recognised=sheet.recognised,
+            doubtful=sheet.doubtful,
         )
+        for sheet in read_sheets(part, ocr)
+    ]
+
+
+def _xml_of(part: Part) -> list[Part]:
+    if part.format == "pdf":
+        from handrail.documents import pdf
+
+        return pdf.attached_xml(part)
+    return [part] if part.format == "xml" else []

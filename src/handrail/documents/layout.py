@@ -10,6 +10,8 @@ from handrail.documents.document import Cell, Page
 # As a share of the type's height. A space is about a quarter, or half in a typewriter face.
 _NEW_COLUMN = 0.75
 
+Rectangle = tuple[float, float, float, float]
+
 
 class Word(NamedTuple):
     text: str
@@ -25,6 +27,29 @@ class Word(NamedTuple):
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
+
+
+class Sheet(NamedTuple):
+    """A page's words, turned so that they read from left to right."""
+
+    words: list[Word]
+    width: float
+    height: float
+    turns: int
+    """Clockwise quarter turns from this view to the page as it is displayed."""
+    recognised: bool = False
+    slope: float = 0
+    """How far the rows fell for each point to the right, before they were levelled."""
+    doubtful: tuple[str, ...] = ()
+
+
+def turned(box: Rectangle, width: float, height: float, turns: int) -> Rectangle:
+    """Where a box lies after its page has made so many clockwise quarter turns."""
+    left, top, right, bottom = box
+    for _ in range(turns % 4):
+        left, top, right, bottom = height - bottom, left, height - top, right
+        width, height = height, width
+    return left, top, right, bottom
 
 
 def lay_out(words: Iterable[Word]) -> Page:

@@ -1,17 +1,19 @@
 """The only module that touches PDFium."""
 
+import ctypes
 import math
 import threading
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from handrail.documents.layout import Word, tidy
+from handrail.documents.layout import Sheet, Word, tidy, turned
+from handrail.documents.parts import Part, require_small
 from handrail.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,42 +30,37 @@ _NARROWEST_SPACE = 0.14
 
 _MOST_LETTERS = 1_000_000
 _MOST_LETTERS_ON_A_PAGE = 200_000
+_MOST_XML_BYTES = 10_000_000
 
-Rectangle = tuple[float, float, float, float]
-
-
-class Sheet(NamedTuple):
-    """A page's words, turned so that they read from left to right."""
-
-    words: list[Word]
-    width: float
-    height: float
-    turns: int
-    """Clockwise quarter turns from this view to the page as it is displayed."""
+# A scan may carry a stamp or a page number as text.
+_FEWEST_LETTERS = 40
 
 
-def count_pages(path: Path) -> int:
-    with _opened(path) as pdf:
+def count_pages(part: Part) -> int:
+    with _opened(part) as pdf:
         return len(pdf)
 
 
-def read_sheets(path: Path) -> list[Sheet]:
-    with _opened(path) as pdf:
+def read_sheets(part: Part) -> list[Sheet | None]:
+    """None stands for a page whose text is missing or cannot be trusted."""
+    with _opened(part) as pdf:
         left = _MOST_LETTERS
         for _, text in _pages(pdf):
             left -= (letters := text.count_chars())
             if left < 0 or letters > _MOST_LETTERS_ON_A_PAGE:
                 break
         else:
-            return [_sheet(page, text) for page, text in _pages(pdf)]
+            return [
+                _sheet(page, text) if _is_sound(page, text) else None for page, text in _pages(pdf)
+            ]
         raise InputError(
-            f"{path} has more text than the limit of {_MOST_LETTERS:,} letters, or "
+            f"{part.title} has more text than the limit of {_MOST_LETTERS:,} letters, or "
             f"{_MOST_LETTERS_ON_A_PAGE:,} on a page: split it."
         )
 
 
-def draw(path: Path, index: int, scale: float, longest_side: int) -> "Image":
-    with _opened(path) as pdf, closing(pdf[index]) as page:
+def draw(part: Part, index: int, scale: float, longest_side: int) -> "Image":
+    with _opened(part) as pdf, closing(pdf[index]) as page:
         scale = min(scale, longest_side / max(page.get_size()))
         with closing(page.render(scale=scale)) as bitmap:
             # The picture borrows the bitmap's memory until it is copied.
@@ -71,29 +68,36 @@ def draw(path: Path, index: int, scale: float, longest_side: int) -> "Image":
             return picture
 
 
-def turned(box: Rectangle, width: float, height: float, turns: int) -> Rectangle:
-    """Where a box lies after its page has made so many clockwise quarter turns."""
-    left, top, right, bottom = box
-    for _ in range(turns % 4):
-        left, top, right, bottom = height - bottom, left, height - top, right
-        width, height = height, width
-    return left, top, right, bottom
+def attached_xml(part: Part) -> list[Part]:
+    """The XML files within a PDF, which is where Factur-X and ZUGFeRD keep the invoice."""
+    found = []
+    with _opened(part) as pdf:
+        room = _MOST_XML_BYTES
+        for attachment in map(pdf.get_attachment, range(pdf.count_attachments())):
+            name, size = attachment.get_name(), ctypes.c_ulong()
+            if not name.lower().endswith(".xml"):
+                continue
+            raw.FPDFAttachment_GetFile(attachment, None, 0, size)
+            require_small(title := f"{name} in {part.title}", size.value, room)
+            room -= size.value
+            found.append(Part(title, bytes(attachment.get_data()) if size.value else b"", "xml"))
+    return found
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _opened(part: Part) -> Iterator[Any]:
     # Everything is closed inside the lock: a finaliser would run later, on any thread.
     with _PDFIUM:
         try:
-            with closing(pdfium.PdfDocument(path)) as pdf:
+            with closing(pdfium.PdfDocument(part.content)) as pdf:
                 yield pdf
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                 raise InputError(
-                    f"{path} is protected by a password: save a copy without one, and give that."
+                    f"{part.title} is protected by a password: save a copy without one, and give that."
                 ) from None
             raise InputError(
-                f"{path} is a damaged PDF that cannot be opened: download or export it again."
+                f"{part.title} is a damaged PDF that cannot be opened: download or export it again."
             ) from None
 
 
@@ -101,6 +105,40 @@ def _pages(pdf: Any) -> Iterator[tuple[Any, Any]]:
     for index in range(len(pdf)):
         with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
             yield page, text
+
+
+def _is_sound(page: Any, text: Any) -> bool:
+    codes = {index: raw.FPDFText_GetUnicode(text, index) for index in range(text.count_chars())}
+    letters = {index: code for index, code in codes.items() if code not in (9, 10, 13, 32, 160)}
+    if len(letters) < _FEWEST_LETTERS and _is_pictured(page, has_text=bool(letters)):
+        return False
+
+    # A font without a table of its letters gives codes that stand for nothing.
+    junk = sum(_is_junk(code) for code in letters.values())
+    # Hidden text is some scanner's reading of the page, and need not be what a person sees.
+    sample = list(letters)[:: len(letters) // 50 + 1]
+    modes = [raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, i)) for i in sample]
+    hidden = modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+    return junk <= len(letters) / 10 and hidden <= len(sample) / 2
+
+
+def _is_pictured(page: Any, has_text: bool) -> bool:
+    """Whether the page has a large image, or so many shapes that they may be letters."""
+    width, height = page.get_size()
+    shapes = 0
+    for thing in page.get_objects():
+        shapes += thing.type == raw.FPDF_PAGEOBJ_PATH
+        if thing.type == raw.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = thing.get_bounds()
+            if not has_text or (right - left) * (top - bottom) > width * height / 5:
+                return True
+    return shapes > _FEWEST_LETTERS
+
+
+def _is_junk(code: int) -> bool:
+    if code in _HYPHENS:
+        return False
+    return code == 0xFFFD or code > 0x10FFFF or unicodedata.category(chr(code)).startswith("C")
 
 
 def _sheet(page: Any, text: Any) -> Sheet:

@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from handrail.documents.layout import Word, tidy
@@ -25,11 +26,23 @@ _LEGACY = (
 )
 
 
-def decode(data: bytes, path: Path) -> str:
+def decode(data: bytes, path: Path | str) -> str:
     text = _decoded(data)
     if text is None or _is_binary(text):
-        raise InputError(f"{path} is neither a PDF nor a text file: save it as one of those.")
+        raise InputError(
+            f"{path} is neither a PDF nor a text file, nor an image or a mail that can be read: "
+            "save it as PDF, JPEG, PNG, text or .eml."
+        )
     return text
+
+
+def decode_xml(data: bytes) -> str:
+    """In the encoding that it declares, unless it was saved again as UTF-8 or UTF-16."""
+    declared = re.match(rb"<\?xml[^>]* encoding=[\"']([\w-]+)", data)
+    if declared and _tried(data, "utf-8") is None:
+        with suppress(LookupError, ValueError):
+            return data.decode(declared[1].decode())
+    return _decoded(data) or ""
 
 
 def typeset(text: str) -> list[list[Word]]:

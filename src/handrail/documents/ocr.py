@@ -1,0 +1,164 @@
+"""Recognising the words in a picture. It is the only module that touches RapidOCR."""
+
+import math
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.util import find_spec
+from statistics import median
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from handrail.documents.layout import Sheet, Word, tidy
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LONGEST_SIDE = 2000
+
+# The engine keeps each call's options in itself.
+_ENGINE = threading.Lock()
+
+# A line with a word below the first confidence is read again. Below the second, a word is doubted
+# even if both readings agree.
+_CERTAIN = 0.995
+_LEGIBLE = 0.8
+
+# In points, so that a recognised page measures about as a printed one does.
+_USUAL_HEIGHT = 12
+
+Corners = Sequence[Sequence[float]]
+
+
+class _Line(NamedTuple):
+    corners: Corners
+    """Clockwise from the top left."""
+    words: Sequence[tuple[str, float, Corners]]
+
+    @property
+    def width(self) -> float:
+        return math.dist(self.corners[0], self.corners[1])
+
+    @property
+    def height(self) -> float:
+        return math.dist(self.corners[0], self.corners[3])
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
+
+
+def recognise(picture: "Image") -> Sheet:
+    """The picture's words, whichever way up it is, and levelled if it was taken at a slant."""
+    with _ENGINE:
+        turns, upright, lines = _upright(picture)
+        doubtful = tuple(word for line in lines for word in _doubted(upright, line))
+    if not lines:
+        return Sheet([], *picture.size, 0, recognised=True)
+
+    scale = _USUAL_HEIGHT / median(line.height for line in lines)
+    slope = _slope(lines)
+    words = [word for line in lines for word in _words(line, scale, slope)]
+    width, height = (side * scale for side in upright.size)
+    return Sheet(words, width, height, turns, True, slope, doubtful)
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3})
+
+
+def _upright(picture: "Image") -> tuple[int, "Image", list[_Line]]:
+    tried: list[tuple[int, Image, list[_Line]]] = []
+    waiting = [0, 2]
+    while waiting:
+        turns = waiting.pop(0)
+        turned = picture.rotate(90 * turns, expand=True)
+        lines = _lines(turned)
+        if not tried and sum(line.height > line.width for line in lines) > len(lines) / 2:
+            tried, waiting = [(0, picture, [])], [1, 3]
+            continue
+        tried.append((turns, turned, lines))
+        letters = sum(len(text) for line in lines for text, _, _ in line.words)
+        if _legible_letters(lines) >= 0.7 * letters:
+            break
+    return max(tried, key=lambda one: _legible_letters(one[2]))
+
+
+def _legible_letters(lines: Sequence[_Line]) -> int:
+    return sum(len(text) for line in lines for text, score, _ in line.words if score > 0.95)
+
+
+def _lines(picture: "Image") -> list[_Line]:
+    found = _engine()(picture, use_det=True, use_cls=False, return_word_box=True)
+    if not getattr(found, "txts", None):
+        return []
+    return [
+        _Line(corners.tolist(), _as_spaced(text, pieces))
+        for corners, text, pieces in zip(found.boxes, found.txts, found.word_results, strict=False)
+    ]
+
+
+def _as_spaced(text: str, pieces: Sequence[Any]) -> list[tuple[str, float, Corners]]:
+    """The engine also parts words at some signs. Only a space or a wide gap should."""
+    words: list[tuple[str, float, Corners]] = []
+    position = 0
+    for piece, score, corners in pieces:
+        start = text.find(piece, position)
+        if words and start == position:
+            before, least, outer = words[-1]
+            if corners[0][0] - outer[1][0] < 0.5 * math.dist(corners[0], corners[3]):
+                joined = (outer[0], corners[1], corners[2], outer[3])
+                words[-1] = (before + piece, min(least, score), joined)
+                position = start + len(piece)
+                continue
+        words.append((piece, score, corners))
+        position = max(start, position) + len(piece)
+    return words
+
+
+def _doubted(picture: "Image", line: _Line) -> Iterator[str]:
+    """The words that a second reading, of the line cut and stretched another way, does not give."""
+    if all(score >= _CERTAIN for _, score, _ in line.words):
+        return
+    from PIL import Image
+
+    first, second, third, fourth = line.corners
+    margin = line.height / 4
+    quad = (
+        *(first[0] - margin, first[1], fourth[0] - margin, fourth[1]),
+        *(third[0] + margin, third[1], second[0] + margin, second[1]),
+    )
+    size = (max(1, round(60 * line.width / max(line.height, 1))), 48)
+    strip = picture.transform(
+        size, Image.Transform.QUAD, quad, Image.Resampling.BICUBIC, fillcolor="white"
+    )
+    again = _engine()(strip, use_det=False, use_cls=False, return_word_box=False)
+    seen = _letters("".join(getattr(again, "txts", None) or ()))
+    for text, score, _ in line.words:
+        if score < _LEGIBLE or _letters(text) not in seen:
+            yield tidy(text)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _slope(lines: Sequence[_Line]) -> float:
+    slopes = [
+        (line.corners[1][1] - line.corners[0][1]) / line.width
+        for line in lines
+        if line.width > 6 * line.height
+    ]
+    return median(slopes) if slopes else 0
+
+
+def _words(line: _Line, scale: float, slope: float) -> Iterator[Word]:
+    """All the words of a line get its own level, so that they stay on one row."""
+    middle = sum(y - slope * x for x, y in line.corners) / 4
+    top, bottom = ((middle + side * line.height / 2) * scale for side in (-1, 1))
+    for text, _, corners in line.words:
+        if text := tidy(text).strip():
+            xs = [x * scale for x, _ in corners]
+            yield Word(text, min(xs), top, max(xs), bottom)

@@ -1,0 +1,60 @@
+"""The words on each page of a PDF or an image: from its text if that is sound, or else by OCR."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from handrail.documents import ocr
+from handrail.documents.layout import Sheet
+from handrail.documents.parts import Part, require_few_pages
+from handrail.errors import InputError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# 200 pixels to the inch.
+_SCALE_FOR_OCR = 200 / 72
+
+# Each takes seconds.
+_MOST_RECOGNISED = 30
+
+
+def count_pages(part: Part) -> int:
+    """Those that can be drawn."""
+    from handrail.documents import images, pdf
+
+    if part.format == "pdf":
+        return pdf.count_pages(part)
+    return images.count_pages(part) if part.format == "image" else 0
+
+
+def draw(part: Part, index: int, scale: float, longest_side: int) -> "Image":
+    from handrail.documents import images, pdf
+
+    return (pdf.draw if part.format == "pdf" else images.draw)(part, index, scale, longest_side)
+
+
+def read_sheets(part: Part, always_ocr: bool = False) -> list[Sheet]:
+    from handrail.documents import pdf
+
+    require_few_pages(part.title, count := count_pages(part))
+    has_text = part.format == "pdf" and not always_ocr
+    sheets = pdf.read_sheets(part) if has_text else [None] * count
+
+    if None in sheets and not ocr.is_installed():
+        raise InputError(
+            f"Page {sheets.index(None) + 1} of {part.title} is a scan or has no text layer that "
+            "can be trusted, so it needs OCR: pip install 'handrail[ocr]'."
+        )
+    if sheets.count(None) > _MOST_RECOGNISED:
+        raise InputError(
+            f"{part.title} has {sheets.count(None)} scanned pages, and the limit is "
+            f"{_MOST_RECOGNISED}: split it."
+        )
+    return [sheet or _recognised(part, index) for index, sheet in enumerate(sheets)]
+
+
+# A reviewer's page asks where the values are each time that it is shown.
+@lru_cache(maxsize=8)
+def _recognised(part: Part, index: int) -> Sheet:
+    scale = _SCALE_FOR_OCR if part.format == "pdf" else 1
+    return ocr.recognise(draw(part, index, scale, ocr.LONGEST_SIDE))
