@@ -114,7 +114,9 @@ def tallies(database: Database) -> list[Tally]:
     alike = [t.tasks.c[name] for name in Tally._fields[:-1]]
     query = t.tasks.select().with_only_columns(*alike, func.count()).group_by(*alike)
     with database.read() as connection:
-        return [Tally(*row) for row in connection.execute(query.where(t.tasks.c.status == "open"))]
+        return [
+            Tally._make(row) for row in connection.execute(query.where(t.tasks.c.status == "open"))
+        ]
 
 
 def settled_tasks(

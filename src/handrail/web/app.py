@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from handrail.engine.engine import Engine
-from handrail.web import api, queue_pages, run_pages, sign_in, task_pages
+from handrail.web import api, queue_pages, reliability, run_pages, sign_in, task_pages
 from handrail.web.chores import Chores
 from handrail.web.context import Inbox, posted
 from handrail.web.faults import answer_faults
@@ -38,6 +38,8 @@ def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
+        # Its spans would carry sign-in links and what people search for to a collector.
+        telemetry={"tracing": False, "logs": False},
     )
     app.state.inbox = inbox
     app.state.templates = templates()
@@ -45,7 +47,7 @@ def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
     answer_faults(app)
 
     app.mount("/static", StaticFiles(directory=STATIC))
-    for pages in (sign_in, queue_pages, task_pages, run_pages):
+    for pages in (sign_in, queue_pages, task_pages, run_pages, reliability):
         app.include_router(pages.router, dependencies=[Depends(posted)], include_in_schema=False)
     app.include_router(api.router)
 

@@ -1,5 +1,6 @@
 """Rendering a page, and leaving a message for the next one."""
 
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ PAGE = 50
 """Rows on one page of a list."""
 
 
+@cache
 def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("handrail.web"),

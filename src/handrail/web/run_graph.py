@@ -28,7 +28,8 @@ class Box:
     fate: str
     """The worst, where it ran for several items. Empty if it did not run."""
     path: str
-    times: int
+    share: str
+    """How many of several items had that fate, such as "1/3"."""
 
 
 @dataclass(frozen=True)
@@ -109,9 +110,10 @@ def _rows(needs: Needs) -> list[list[Node]]:
 def _box(node: Node, x: float, y: float, ran: dict[str, list[StepView]]) -> Box:
     steps = ran.get(node.address, [])
     if not steps:
-        return Box(node, x, y, "", "", 0)
+        return Box(node, x, y, "", "", "")
     worst = min(steps, key=lambda step: _WORST_FIRST.index(step.fate))
-    return Box(node, x, y, worst.fate, worst.path, len(steps))
+    share = f"{sum(step.fate == worst.fate for step in steps)}/{len(steps)}" if steps[1:] else ""
+    return Box(node, x, y, worst.fate, worst.path, share)
 
 
 def _edge(start: tuple[float, float], end: tuple[float, float]) -> str:

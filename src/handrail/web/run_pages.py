@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from handrail.documents import render_page
-from handrail.documents.files import format_of
+from handrail.documents.parts import open_file
 from handrail.engine.views import Run
 from handrail.errors import HandrailError
 from handrail.journal import listing
@@ -127,7 +127,7 @@ def download(inbox: TheInbox, run_id: str, digest: str) -> Response:
 def picture(inbox: TheInbox, run_id: str, digest: str, page: int) -> Response:
     path = sources.local_copy(inbox.engine, _file(inbox, run_id, digest))
     with looking_up():
-        png = render_page(path, page, _PDF_SCALE if format_of(path) == "pdf" else 1)
+        png = render_page(path, page, 1 if open_file(path).format == "image" else _PDF_SCALE)
     return Response(png, media_type="image/png")
 
 

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from handrail.documents import Document, Notation, page_count
-from handrail.documents.files import MAX_PAGES, MAX_TEXT_BYTES
+from handrail.documents.mail import parts_in
+from handrail.documents.parts import MAX_PAGES, MAX_TEXT_BYTES, open_file, require_small
 from handrail.documents.pictures import locate_all
 from handrail.documents.plain import decode
 from handrail.engine.documents import SCHEME, Documents
@@ -43,15 +44,14 @@ class Source:
 
 
 def sources_of(engine: Engine, task: Task) -> list[Source]:
-    found = [_of_file(engine, file) for file in _files_of(task)[:_MOST_FILES]]
-    small: dict[str, Any] = {}
-    for name, value in _inputs_of(task):
+    found = [source for file in _files_of(task)[:_MOST_FILES] for source in _of_file(engine, file)]
+    small: dict[str, dict[str, Any]] = {}
+    for whose, name, value in _inputs_of(task):
         if isinstance(value, str) and ("\n" in value or len(value) >= _SHORTEST_TEXT):
             found.append(_of_text(label(name), value))
         else:
-            small[name] = value
-    if small:
-        found.append(Source("Input", "data", data=shown(small)))
+            small.setdefault(whose, {})[name] = value
+    found += [Source(whose, "data", data=shown(values)) for whose, values in small.items()]
     return [*_diffs(task.value, found), *found]
 
 
@@ -61,7 +61,7 @@ def local_copy(engine: Engine, file: StoredFile) -> Path:
 
 def readable(value: Any) -> Any:
     """A `Document` as its text: its thousands of boxes tell a person nothing."""
-    if isinstance(value, dict) and value.keys() == Document.model_fields.keys():
+    if _is_document(value):
         with suppress(ValidationError):
             return Document.model_validate(value).text
     return value
@@ -91,8 +91,9 @@ def _spots(engine: Engine, source: Source, values: list[str]) -> Iterator[list[d
 
 
 def _may_be_printed(field: Field) -> bool:
-    plain = field.is_leaf and not field.fault and not isinstance(field.value, bool)
-    return plain and field.kind != "json" and 0 < len(field.text.strip()) <= 200
+    plain = field.is_leaf and not field.fault
+    short = 0 < len(field.text.strip()) <= 200 and "\n" not in field.text
+    return plain and short and field.kind not in ("json", "choice")
 
 
 def _files_of(task: Task) -> list[StoredFile]:
@@ -102,40 +103,49 @@ def _files_of(task: Task) -> list[StoredFile]:
     return [file for file in files if file.digest in given] or list(files)
 
 
-def _inputs_of(task: Task) -> Iterator[tuple[str, Any]]:
-    opened = task.state.opened
-    seen = {opened.value}
-    for name, text in (*opened.inputs.items(), *task.history.started.inputs.items()):
-        if text in seen or (opened.kind == "approval" and name == "value"):
-            continue
-        seen.add(text)
-        value = from_json(text)
-        if not _is_stored_file(value):
-            yield name, readable(value)
+def _inputs_of(task: Task) -> Iterator[tuple[str, str, Any]]:
+    """The step's and then the run's, without what the page shows elsewhere."""
+    opened, of_run = task.state.opened, task.history.started.inputs
+    of_step = {
+        name: text
+        for name, text in opened.inputs.items()
+        if (opened.kind, name) != ("approval", "value") and of_run.get(name) != text
+    }
+    long_ones: set[str] = set()
+    for whose, inputs in (("The step's input", of_step), ("The run's input", of_run)):
+        for name, text in inputs.items():
+            if text not in long_ones and not _is_stored_file(value := from_json(text)):
+                yield whose, name, readable(value)
+            if len(text) >= _SHORTEST_TEXT:
+                long_ones.add(text)
+
+
+def _is_document(value: Any) -> bool:
+    return isinstance(value, dict) and {"path", "name", "pages"} <= value.keys()
 
 
 def _is_stored_file(value: Any) -> bool:
     if isinstance(value, list):
         return bool(value) and all(map(_is_stored_file, value))
-    if isinstance(value, dict) and value.keys() == Document.model_fields.keys():
+    if _is_document(value):
         value = value["path"]
     return isinstance(value, str) and value.startswith(SCHEME)
 
 
-def _of_file(engine: Engine, file: StoredFile) -> Source:
+def _of_file(engine: Engine, file: StoredFile) -> Iterator[Source]:
+    """A mail gives both its text and the pages of its attachments."""
+    path = Path(file.name)
     try:
         path = local_copy(engine, file)
-    except (HandrailError, OSError) as error:
-        return Source(file.name, "unreadable", file, remark=str(error))
-    try:
         if count := page_count(path):
             remark = f"The first {MAX_PAGES} of {count} pages." if count > MAX_PAGES else ""
-            return Source(file.name, "pages", file, min(count, MAX_PAGES), remark=remark)
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            return Source(file.name, "unreadable", file, remark="It is too large to show.")
-        return _of_text(file.name, decode(path.read_bytes(), path), file)
-    except HandrailError as error:
-        return Source(file.name, "unreadable", file, remark=str(error).replace(str(path), "It"))
+            yield Source(file.name, "pages", file, min(count, MAX_PAGES), remark=remark)
+        for part in parts_in(open_file(path)):
+            if part.format in ("text", "xml"):
+                require_small(part.title, len(part.content), MAX_TEXT_BYTES)
+                yield _of_text(part.name or file.name, decode(part.content, part.title), file)
+    except (HandrailError, OSError) as error:
+        yield Source(file.name, "unreadable", file, remark=str(error).replace(str(path), file.name))
 
 
 def _of_text(title: str, text: str, file: StoredFile | None = None) -> Source:

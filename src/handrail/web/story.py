@@ -30,7 +30,7 @@ def story_of(history: History) -> list[Entry]:
 
 
 def story_of_task(history: History, task: TaskState) -> list[Entry]:
-    """With that of the tasks which it replaced, and without their now idle withdrawals."""
+    """With that of the tasks which it replaced."""
     line = [task.id]
     while earlier := history.tasks[line[-1]].opened.replaces:
         line.append(earlier)

@@ -115,7 +115,7 @@ def _checked(inbox: Inbox, task: Task, form: Form | None) -> Form | None:
         return form
     if task.kind == "approval":
         form.point_out(task.problems)
-    elif not form.root.changed:
+    elif not form.root.changed or not form.is_typed_in:
         form.object_to(task.problems)  # These include what the slow checks found.
 
     if form.root.changed and form.is_readable:

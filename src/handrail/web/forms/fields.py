@@ -53,6 +53,11 @@ class Field:
         return self.kind not in _HOLDERS
 
     @property
+    def is_fixed(self) -> bool:
+        """Like a union's tag, it has one possible value, and so needs no control."""
+        return self.kind == "choice" and self.required and len(self.options) == 1
+
+    @property
     def is_figure(self) -> bool:
         return self.kind in ("decimal", "number", "integer") or (
             not self.editable and bool(_FIGURE.fullmatch(self.text))
@@ -132,19 +137,22 @@ class Builder:
 
     def _leaf(self, built: Field, place: Place, shape: Shape, before: Any) -> None:
         built.options = [(text.text_of("choice", one), _option(one)) for one in shape.options]
-        built.hint = _hint(shape)
+        left_out = _emptied(place, shape, before) is ABSENT
+        # Pydantic needs a union's tag even where it gives it a default.
+        built.required |= "const" in shape.schema and "default" in shape.schema
+        built.hint = _hint(shape, shape.schema.get("default") if left_out else None)
         shown = "" if before is ABSENT else text.text_of(shape.kind, before)
         only = built.options[0][0] if len(built.options) == 1 and built.required else ""
         built.text = self._given(built, shown or only)
 
-        if before is not ABSENT and built.text == shown:
+        if not built.editable or (before is not ABSENT and built.text == shown):
             built.value = before
         elif built.text.strip():
             try:
                 built.value = text.value_of(shape.kind, built.text, before)
             except ValueError as error:
                 built.fault = str(error)
-        elif built.required and shape.kind == "text":
+        elif shape.kind == "text" and left_out and (built.required or before is not ABSENT):
             built.value = ""
         elif built.required:
             built.fault = "This needs a value."
@@ -223,7 +231,7 @@ class Builder:
             old_key, old = held.get(row, (ABSENT, ABSENT))
             at = place.inner(row, "", f"Row {index + 1}")
             key = self.build(at.inner("key", "", "Name"), {"type": "string"}, old_key)
-            if key.value in entries or not key.value:
+            if key.value in entries or (key.changed and not key.value):
                 key.fault = "Each row needs a name of its own."
             path = place.inner(row, key.value, "").path
             value = self.build(replace(at.inner("value", "", "Value"), path=path), schema, old)
@@ -275,6 +283,9 @@ def _variant(schema: Schema) -> str:
     return label((schema.get("properties") and schema.get("title")) or words.get(kind, kind))
 
 
-def _hint(shape: Shape) -> str:
+def _hint(shape: Shape, default: Any) -> str:
+    """What an empty control stands for, or else what to type into it."""
+    if default is not None:
+        return text.text_of(shape.kind, default)
     formats = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDThh:mm", "time": "hh:mm"}
     return formats.get(shape.schema.get("format", ""), "")

@@ -18,11 +18,12 @@ class Form:
     ) -> None:
         self.root = Builder(schema, editable, typed or {}).build(Place(), schema, before)
         self.fields = list(self.root.walk())
+        self.is_typed_in = typed is not None
         self.is_readable = not any(field.fault for field in self.fields)
-        self.is_editable = any(field.editable for field in self.fields)
         for field in self.fields:
-            field.problems += [field.fault] if field.fault else []
-        self._by_path = {field.path: field for field in self.fields}
+            # A blank form is not yet at fault.
+            field.problems += [field.fault] if field.fault and self.is_typed_in else []
+        self._by_path = {field.path: field for field in self.fields if not field.is_fixed}
 
     @property
     def value(self) -> Any:
@@ -37,7 +38,9 @@ class Form:
             field = self._nearest(problem.field)
             message = problem.message
             if field is not self.root:
+                # Beside its field, a sentence need not spell out the field's path.
                 message = message.removeprefix(f"{problem.field}: ")
+                message = message.replace(f"' of {problem.field} ", "' ")
             if message not in field.problems:
                 field.problems.append(message)
 

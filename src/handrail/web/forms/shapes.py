@@ -74,7 +74,7 @@ def _single(schema: Schema, nullable: bool, value: Any) -> Shape:
         case "object":
             kind = "group" if schema.get("properties") else "map"
         case "array":
-            kind = "group" if "prefixItems" in schema and "items" not in schema else "list"
+            kind = "group" if schema.get("prefixItems") and not schema.get("items") else "list"
         case "string":
             kind = "date" if schema.get("format") == "date" else "text"
         case "boolean":

@@ -6,7 +6,8 @@ const SAME_LINE = 0.006;
 
 let marks = []; // Each has the field's element, and a `spot` on a page or a `range` in a text.
 let current = null;
-let asked = 0;
+let searches = Promise.resolve();
+let pending = false;
 
 const fieldNamed = (name) => [...form.querySelectorAll("[data-field]")].findLast((one) => one.dataset.field === name);
 
@@ -38,12 +39,19 @@ function rangeAt(figure, [start, end]) {
   return range;
 }
 
-async function locate() {
-  const turn = ++asked;
+// One at a time, since a scan has to be read for it.
+function locate() {
+  if (pending) return;
+  pending = true;
+  searches = searches.finally(search);
+}
+
+async function search() {
+  pending = false;
   const body = new URLSearchParams(new FormData(form));
   const answer = await fetch(`/tasks/${form.dataset.task}/places`, { method: "POST", body }).catch(() => null);
   const places = answer?.ok && (await answer.json());
-  if (!places || turn !== asked) return;
+  if (!places) return;
 
   for (const { spot } of marks) spot?.remove();
   marks = Object.keys(places).map(fieldNamed).filter(Boolean).flatMap((field) =>
