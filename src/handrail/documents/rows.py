@@ -1,0 +1,181 @@
+"""Reads JSON Lines, CSV or a workbook, as people save them, into rows that know their line."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NoReturn
+
+from handrail.documents.plain import decode
+from handrail.errors import InputError
+
+_SEPARATORS = ",;\t|"
+_LONGEST_PREAMBLE = 30
+_LONGEST_CELL = 2**24
+_END = "end"
+"""A row added after the last, which an open quotation would swallow."""
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    where: str
+    values: dict[str, Any]
+    separator: str | None = None
+    """Set in a table. Then each value is a cell's text, under its column's heading."""
+    numbers: frozenset[str] = frozenset()
+    """The headings of the cells that a workbook holds as numbers: their dot is a decimal point."""
+
+
+def read_rows(file: Path, is_heading: Callable[[str], bool], wanted: str) -> list[Row]:
+    """A table begins at the first row with a cell that `is_heading`. `wanted` describes those."""
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+
+    read = _workbook if data.startswith(b"PK\x03\x04") else _text
+    rows = list(read(data, file, is_heading, wanted))
+    if not rows:
+        raise InputError(f"{file} has no rows.")
+    return rows
+
+
+def key_of(name: str) -> str:
+    """Alike for `Issue date`, `issue_date` and `issueDate`."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def parse_json(text: str) -> Any:
+    return _decoder().decode(text)
+
+
+def _decoder() -> json.JSONDecoder:
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(f"{constant} is not a number")
+
+    def exact(number: str) -> float | str:
+        return float(number) if Decimal(repr(float(number))) == Decimal(number) else number
+
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            names = [name for name, _ in pairs]
+            raise ValueError(f"'{max(names, key=names.count)}' is given twice")
+        return found
+
+    return json.JSONDecoder(parse_float=exact, parse_constant=refuse, object_pairs_hook=once_each)
+
+
+def _text(data: bytes, file: Path, is_heading: Callable[[str], bool], wanted: str) -> Iterator[Row]:
+    try:
+        text = decode(data, file).rstrip("\x1a\x00")
+    except InputError:
+        raise InputError(f"{file} is not text. Save it as CSV, xlsx or JSON Lines.") from None
+
+    text = re.sub(r"\r+\n?", "\n", text)
+    is_json = file.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r"\s*\[?\s*{", text)
+    return _objects(text, file) if is_json else _table(text, file, is_heading, wanted)
+
+
+def _objects(text: str, file: Path) -> Iterator[Row]:
+    """One object after another, be they on a line each, spread over several, or in one array."""
+    between = re.compile(r"(?:[\s,\[\]\ufeff]|(?://|#)[^\n]*)*")
+    decoder, end, line, counted = _decoder(), 0, 1, 0
+    while (gap := between.match(text, end)) and (start := gap.end()) < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        where = f"Line {line} of {file}"
+        try:
+            values, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            fault = error.msg if isinstance(error, json.JSONDecodeError) else error
+            raise InputError(f"{where} is not valid JSON: {fault}.") from None
+        if not isinstance(values, dict):
+            raise InputError(f"{where} is not a JSON object, but {values!r:.40}.")
+        yield Row(line, where, values)
+
+
+def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str) -> Iterator[Row]:
+    if not text.strip():
+        return
+    csv.field_size_limit(_LONGEST_CELL)
+    lines = text.split("\n")
+    fits = [
+        (known, -skipped, separator)
+        for skipped, line in enumerate(lines[:_LONGEST_PREAMBLE])
+        for separator in _SEPARATORS
+        if (known := sum(is_heading(cell) for _, row in _cells(line, separator) for cell in row))
+    ]
+    if not fits:
+        raise InputError(f"{file} has no row of headings. It needs {wanted}.")
+
+    _, above, separator = max(fits, key=lambda fit: fit[:2])
+    *rows, (last, end) = _cells("\n".join([*lines[-above:], _END]), separator)
+    if end != [_END]:
+        raise InputError(f"Line {last - above} of {file} opens a quotation that is never closed.")
+    headings = rows.pop(0)[1]
+    _require_distinct(headings, file)
+
+    for number, cells in rows:
+        where = f"Line {number - above} of {file}"
+        if not any(cells) or cells == headings:
+            continue
+        if any(cells[len(headings) :]):
+            raise InputError(
+                f"{where} has {len(cells)} cells under {len(headings)} headings. "
+                f"Put quotes around a value that holds a {separator!r}."
+            )
+        values = {name: cell for name, cell in zip(headings, cells, strict=False) if name}
+        yield Row(number - above, where, values, separator)
+
+
+def _cells(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        yield line, [cell.strip() for cell in cells]
+        line = reader.line_num + 1
+
+
+def _workbook(
+    data: bytes, file: Path, is_heading: Callable[[str], bool], wanted: str
+) -> Iterator[Row]:
+    """The table of the sheet whose headings fit best."""
+    from handrail.documents.workbooks import NumberCell, read_sheets  # Slow to import.
+
+    sheets = read_sheets(data, file)
+    fits = [
+        (known, -above, name)
+        for name, rows in sheets.items()
+        for above, cells in enumerate(rows[:_LONGEST_PREAMBLE])
+        if (known := sum(map(is_heading, cells)))
+    ]
+    if not fits:
+        raise InputError(f"{file} has no row of headings. It needs {wanted}.")
+    best, above, sheet = max(fits)
+    if rival := next((name for known, _, name in fits if known == best and name != sheet), None):
+        raise InputError(
+            f"The sheets '{rival}' and '{sheet}' of {file} both have such headings. "
+            "Save the one that you mean as a file of its own."
+        )
+
+    headings, *rows = sheets[sheet][-above:]
+    _require_distinct(headings, file)
+    for line, cells in enumerate(rows, 2 - above):
+        values = {name: cell for name, cell in zip(headings, cells, strict=False) if name}
+        if any(values.values()) and cells != headings:
+            yield Row(
+                line,
+                f"Row {line} of {file}",
+                {name: str(cell) for name, cell in values.items()},
+                from_table=True,
+                numbers=frozenset(n for n, cell in values.items() if isinstance(cell, NumberCell)),
+            )
+
+
+def _require_distinct(headings: list[str], file: Path) -> None:
+    if twice := [name for name in headings if name and headings.count(name) > 1]:
+        raise InputError(f"{file} has two columns called '{twice[0]}'. Remove one.")
