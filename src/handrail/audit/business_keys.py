@@ -1,9 +1,9 @@
 """Compares the table of business keys with the events. A lost row would let an effect be redone."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from handrail.audit.findings import Finding
 from handrail.audit.replaying import ERASED, Replayed
@@ -13,37 +13,43 @@ from handrail.journal.history import History
 from handrail.journal.sql import Transaction
 
 
-@dataclass
-class _Keys:
-    """What one run did with business keys, each known by its digest."""
-
-    held: dict[str, e.EffectStarted] = field(default_factory=dict)
-    """With the start that took it, if that was not undone."""
-    latest: dict[str, str | None] = field(default_factory=dict)
-    """For each that it took or inherited: the last key of that effect, or None once let go.
-
-    Forks are matched by this, as the paths of erased runs cannot be compared.
-    """
+class _Move(NamedTuple):
+    kind: Literal["inherits", "takes", "frees"]
+    path: str
+    key: str = ""
+    at: float = 0
 
 
-def _keys_of(run: History) -> _Keys:
-    keys, so_far = _Keys(), History(run.id, run.started)
-    at_path: dict[str, set[str]] = {}
-    # A fork begins with copies of another run's events, and these take no key.
-    copied = run.started.lineage is not None
+def _moves(run: History) -> Iterator[_Move]:
+    so_far = History(run.id, run.started)
+    copied = run.started.lineage is not None  # A fork begins with copies of another run's events.
     for event in run.events[1:]:
         so_far.apply(event)
         copied = copied and not isinstance(event, e.RunContinued)
         if isinstance(event, e.EffectStarted) and event.claim:
-            at_path.setdefault(event.path, set()).add(event.claim)
-            keys.latest |= dict.fromkeys(at_path[event.path], event.claim)
-            if not copied:
-                keys.held[event.claim] = event
-        elif isinstance(event, e.StepEvent) and (path := frees_key(so_far, event)):
-            for key in at_path.pop(path, ()):
-                keys.latest[key] = None
-                keys.held.pop(key, None)
-    return keys
+            yield _Move("inherits" if copied else "takes", event.path, event.claim, event.at)
+        elif isinstance(event, e.StepEvent) and not copied and (path := frees_key(so_far, event)):
+            yield _Move("frees", path)
+
+
+def _held(line: Sequence[Sequence[_Move]]) -> dict[str, _Move]:
+    """The keys that a run and its forks hold in the end, each with the move that took it.
+
+    Erased runs spell one path differently, so a fork's effect is known by the start it copied.
+    """
+    held: dict[str, _Move] = {}
+    effect_of: dict[tuple[str, float], object] = {}
+    for moves in line:
+        effects: dict[str, object] = {}
+        for move in moves:
+            effect = effects.setdefault(move.path, object())
+            if move.kind == "inherits":
+                effects[move.path] = effect_of.get((move.key, move.at), effect)
+            elif move.kind == "takes":
+                held[move.key], effect_of[move.key, move.at] = move, effect
+            else:
+                held = {key: by for key, by in held.items() if effect_of[key, by.at] is not effect}
+    return held
 
 
 class BusinessKeys:
@@ -56,27 +62,31 @@ class BusinessKeys:
         self._without_row: dict[tuple[str, str], float] = {}
         self._damaged_runs: set[str] = set()
         self._forked_into: dict[str, str] = {}
-        self._in_lines: dict[str, _Keys] = {}
+        self._moves_in_lines: dict[str, list[_Move]] = {}
 
     def excuse(self, run_id: str) -> None:
         self._damaged_runs.add(run_id)
 
     def match(self, replayed: Replayed) -> None:
         history = replayed.history
-        keys = _keys_of(history)
-        if history.started.lineage or history.forked_into:
-            self._in_lines[history.id] = keys
+        moves = list(_moves(history))
         if history.forked_into:
             self._forked_into[history.id] = history.forked_into
+        if history.forked_into or history.started.lineage:
+            self._moves_in_lines[history.id] = moves
             return
-        for key, start in keys.held.items():
-            self._expect(history.id, key, start, ERASED if replayed.erased else start.path)
+        for move in _held([moves]).values():
+            self._expect(history.id, move, ERASED if replayed.erased else move.path)
 
     def findings(self) -> Iterator[Finding]:
         for run_id, fork in self._forked_into.items():
-            if fork not in self._in_lines and fork not in self._damaged_runs:
+            if fork not in self._moves_in_lines and fork not in self._damaged_runs:
                 yield Finding(fork, "listing", f"This fork of run {run_id} was removed.")
-            self._hand_on(run_id)
+        for first in self._moves_in_lines.keys() - self._forked_into.values():
+            line = _line_from(first, self._forked_into)
+            if all(run in self._moves_in_lines for run in line):
+                for move in _held([self._moves_in_lines[run] for run in line]).values():
+                    self._expect(line[-1], move)
 
         for key, (run_id, _) in self._unmatched.items():
             if run_id not in self._damaged_runs:
@@ -85,44 +95,31 @@ class BusinessKeys:
         takers = self._takers() if self._without_row else {}
         for (key, run_id), since in self._without_row.items():
             # When a person says "repeat", the key passes to the run that repeats the effect.
-            others = (at for other, at in takers[key] if self._newest(other) != run_id)
-            if not any(at >= since for at in others):
+            if not any(at >= since and other != run_id for other, at in takers[key]):
                 yield Finding(run_id, "claim", f"Its hold on the business key {key:.12} is gone.")
 
-    def _expect(self, run_id: str, key: str, start: e.EffectStarted, path: str | None) -> None:
-        holder, held_at = self._unmatched.get(key, (None, None))
+    def _expect(self, run_id: str, move: _Move, path: str | None = None) -> None:
+        holder, held_at = self._unmatched.get(move.key, (None, None))
         if holder == run_id and path in (None, held_at):
-            del self._unmatched[key]
+            del self._unmatched[move.key]
         else:
-            self._without_row[key, run_id] = start.at
-
-    def _hand_on(self, run_id: str) -> None:
-        """The newest fork holds the keys of the runs before it, but for those that were let go."""
-        line = [run_id, *self._forks_of(run_id)]
-        if not all(run in self._in_lines for run in line):
-            return
-        for key, start in self._in_lines[run_id].held.items():
-            known_as: str | None = key
-            for run in line:
-                known_as = known_as and self._in_lines[run].latest.get(known_as, known_as)
-            if known_as:
-                self._expect(line[-1], key, start, None)
-
-    def _forks_of(self, run_id: str) -> list[str]:
-        forks: list[str] = []
-        while (fork := self._forked_into.get(run_id)) and fork not in forks:
-            forks.append(run_id := fork)
-        return forks
-
-    def _newest(self, run_id: str) -> str:
-        return [run_id, *self._forks_of(run_id)][-1]
+            self._without_row[move.key, run_id] = move.at
 
     def _takers(self) -> dict[str, list[tuple[str, float]]]:
+        """By key: when it was taken, and for which run, which in a line is the newest fork."""
         takers: dict[str, list[tuple[str, float]]] = {key: [] for key, _ in self._without_row}
         starts = "SELECT run_id, data FROM events WHERE type = ? AND data LIKE ?"
         for row in self._sql.execute(starts, e.EffectStarted.type, '%"claim":%'):
             # Both another key and an unreadable event, which has been reported, are passed over.
             with suppress(ValueError, KeyError, TypeError):
                 started = json.loads(row["data"])
-                takers[started["claim"]].append((row["run_id"], float(started["at"])))
+                holder = _line_from(row["run_id"], self._forked_into)[-1]
+                takers[started["claim"]].append((holder, float(started["at"])))
         return takers
+
+
+def _line_from(run_id: str, forked_into: Mapping[str, str]) -> list[str]:
+    line = [run_id]
+    while (fork := forked_into.get(line[-1])) and fork not in line:
+        line.append(fork)
+    return line
