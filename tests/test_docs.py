@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from handrail.testing import ScriptedModel
+from handrail.testing import ScriptedModel, calls
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,3 +55,13 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_agents_page_refunds_once_a_person_agrees(examples, open_engine):
+    engine = open_engine(
+        model=ScriptedModel(calls("refund", amount="49.00"), calls("finish", result="Refunded."))
+    )
+
+    (task,) = engine.run(examples("agents")["handle"], "Acme", "I paid twice.").tasks
+
+    assert engine.approve(task.id, by="clerk").output == "Refunded."

@@ -10,7 +10,7 @@ from handrail.engine.signals import Waiting
 from handrail.journal.records import Brief
 from handrail.journal.states import Spent
 
-_WORDS = {"calls": "model calls", "tokens": "tokens", "dollars": "US dollars", "seconds": "seconds"}
+WORDS = {"calls": "model calls", "tokens": "tokens", "dollars": "US dollars", "seconds": "seconds"}
 
 
 def require_time(run: Execution) -> None:
@@ -43,7 +43,7 @@ def _require(run: Execution, name: str, extra: float) -> None:
         _ask(
             run,
             path,
-            f"The budget of {limit} {_WORDS[name]} is spent ({float(total):g} so far). "
+            f"The budget of {limit} {WORDS[name]} is spent ({float(total):g} so far). "
             "Approve to grant as much again.",
         )
 

@@ -26,19 +26,22 @@ def judge(
     value: Json,
     *,
     attempt: int = 0,
+    part: str = "",
     slow: bool | None = None,
 ) -> tuple[Verdict, ...]:
     """Slow checks run if `slow` says so, and by default only when the quick ones have passed."""
-    quick = {c: _observed(visit, c, value, attempt) for c in checks if not c.declared.slow}
+
+    def verdict(check: Check[Any]) -> Verdict:
+        span = Span(visit.run.history, "check", visit.path, check.name, visit.node)
+        work = partial(_run, visit, check, value, _asker(visit, check, attempt, part))
+        return visit.run.services.observer.around(span, work)
+
+    quick = {check: verdict(check) for check in checks if not check.declared.slow}
     if slow is None:
-        slow = not any(verdict.problems for verdict in quick.values())
+        slow = not any(found.problems for found in quick.values())
     return tuple(
         quick.get(check)
-        or (
-            _observed(visit, check, value, attempt)
-            if slow
-            else Verdict(check=check.name, outcome="skipped")
-        )
+        or (verdict(check) if slow else Verdict(check=check.name, outcome="skipped"))
         for check in checks
     )
 
@@ -50,14 +53,9 @@ def schema_verdict(error: MisfitError) -> Verdict:
     return Verdict(check="schema", outcome="failed", problems=tuple(named))
 
 
-def _observed(visit: Visit[Node], check: Check[Any], value: Json, attempt: int) -> Verdict:
-    span = Span(visit.run.history, "check", visit.path, check.name, visit.node)
-    return visit.run.services.observer.around(span, partial(_run, visit, check, value, attempt))
-
-
-def _run(visit: Visit[Node], check: Check[Any], value: Json, attempt: int) -> Verdict:
+def _run(visit: Visit[Node], check: Check[Any], value: Json, asker: Asker) -> Verdict:
     run, declared = visit.run, check.declared
-    context = replace(run.context(visit.path), _asker=_asker(visit, check, attempt))
+    context = replace(run.context(visit.path), _asker=asker)
     arguments = {declared.subject: visit.decode(value), **visit.arguments(check.arguments)}
     try:
         arguments = run.with_resources(declared.function, arguments, context)
@@ -96,13 +94,13 @@ def _problems(finding: object) -> list[Problem]:
     raise TypeError(f"it returned {finding!r:.60}, not a sentence, a Problem or None")
 
 
-def _asker(visit: Visit[Node], check: Check[Any], attempt: int) -> Asker:
+def _asker(visit: Visit[Node], check: Check[Any], attempt: int, part: str) -> Asker:
     numbers = itertools.count(1)
 
     def ask(schema: Any, prompt: Prompt, spec: str | None) -> Any:
         codec = codec_for(schema)
         request = request_for(check.name, prompt, codec.schema)
-        purpose = f"{check.name}:{next(numbers)}"
+        purpose = f"{check.name}#{next(numbers)}" + (part and f" of {part}")
         called = call_model(visit.run, visit.path, attempt, purpose, request, spec)
         return read_answer(called, prompt, codec)
 

@@ -15,13 +15,17 @@ from handrail.engine.signals import Failed
 from handrail.engine.visits import Visit
 from handrail.errors import DecisionError
 from handrail.graph.codec import MisfitError
-from handrail.graph.nodes import ApprovalNode, EffectNode, ModelNode, Node
+from handrail.graph.nodes import ApprovalNode, EffectNode, ModelNode, Node, QuestionNode
 from handrail.graph.problem import Policy, Problem
 from handrail.graph.workflows import Workflow
 from handrail.journal.records import Brief, Json, Verdict, problems_of
 from handrail.journal.states import TaskState
 
-_NODES: dict[str, type[Node]] = {"approval": ApprovalNode, "failed_check": ModelNode}
+_NODES: dict[str, type[Node]] = {
+    "approval": ApprovalNode,
+    "failed_check": ModelNode,
+    "question": QuestionNode,
+}
 
 
 class Unchanged:
@@ -173,10 +177,12 @@ def _check(visit: Visit[Any], task: TaskState, value: Json, edited: bool, slow: 
             reason=tasks.sentences(found) or "A correction needs another person's approval.",
             problems=found,
         )
-    elif isinstance(node, ApprovalNode) and (edited or task.opened.unjudged):
-        verdicts = judge(visit, node.edit_checks if edited else (), value, slow=slow)
-        rules = judge(visit, node.rules or (), value, slow=slow)
-        found = problems_of((*verdicts, *rules))
-        verdicts += tuple(verdict for verdict in rules if verdict.outcome == "raised")
-        brief = brief_for(visit, value, found, again=True)
+    elif isinstance(node, ApprovalNode):
+        verdicts = judge(visit, node.edit_checks, value, slow=slow)
+        found = problems_of(verdicts)
+        if edited or task.opened.unjudged:
+            rules = judge(visit, node.rules or (), value, slow=slow)
+            found += problems_of(rules)
+            verdicts += tuple(verdict for verdict in rules if verdict.outcome == "raised")
+            brief = brief_for(visit, value, found, again=True)
     return Examined(value, edited, verdicts, tasks.policies_for(task.policies, found), brief)

@@ -83,7 +83,7 @@ def _require_possible(task: TaskState, decision: Decision) -> None:
 def _takes_value(task: TaskState, action: Action) -> bool:
     if action == "done":
         return tasks.UNDO not in task.opened.path
-    return action == "approve" and task.opened.kind in ("approval", "failed_check", "audit")
+    return action == "approve" and task.opened.kind != "budget"
 
 
 def _events(

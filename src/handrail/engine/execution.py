@@ -63,7 +63,8 @@ class Execution:
         self._caller.close()
 
     def context(self, path: str) -> Context:
-        return Context(self.services.settings, self.history.id, path, f"{self.history.id}/{path}")
+        run_id, model = self.history.id, self.history.started.model or ""
+        return Context(self.services.settings, run_id, path, f"{run_id}/{path}", model)
 
     def with_resources(
         self, function: Function, arguments: Mapping[str, Any], context: Context

@@ -6,7 +6,7 @@ from typing import Any
 
 from handrail.engine import budgets
 from handrail.engine.execution import Execution
-from handrail.engine.signals import Failed
+from handrail.engine.signals import Failed, Halted
 from handrail.engine.tasks import require_going_on
 from handrail.errors import InputError
 from handrail.graph.codec import Codec, MisfitError, SchemaCodec
@@ -50,6 +50,8 @@ def call_model(
     with budgets.spending(run):
         run.writer.confirm()
         if attempt:
+            if run.stop.is_set():
+                raise Halted
             require_going_on(run.history, path)
         began = run.now()
         answer, tries = _through_trouble(run, path, request, spec)
@@ -71,6 +73,7 @@ def call_model(
             cost=answer.cost,
             seconds=run.now() - began,
             tries=tries,
+            native=answer.native and run.redact(answer.native),
         )
         run.writer.add(called)
     run.writer.flush()

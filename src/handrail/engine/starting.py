@@ -73,10 +73,7 @@ def choose_model(services: Services, workflow: Workflow[..., Any], spec: str | N
     chosen = services.models.choose(spec)
     steps = [node.step for node in workflow.nodes.values() if isinstance(node, ModelNode)]
     for step in steps:
-        for used in {
-            step.guard.model or chosen,
-            step.guard.retry_model or step.guard.model or chosen,
-        }:
+        for used in {rung or chosen for rung in step.guard.ladder}:
             judge = getattr(services.models.get(used), "schema_faults", None)
             if judge and (faults := judge(step.codec.schema)):
                 raise InputError(

@@ -12,7 +12,7 @@ from handrail.graph.workflows import Workflow
 from handrail.journal.history import History
 from handrail.journal.records import Brief
 
-_NODE_KINDS = {"approval": "human", "failed_check": "model"}
+_NODE_KINDS = {"approval": "human", "question": "human", "failed_check": "model"}
 
 
 def commitments(history: History) -> dict[str, str]:

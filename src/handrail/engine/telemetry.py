@@ -11,7 +11,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from handrail.engine.guard import ANSWER
 from handrail.engine.observer import Observer, Span
 from handrail.engine.signals import Failed, Halted, Waiting
 from handrail.journal.events import ModelCalled
@@ -121,7 +120,7 @@ def _calls(span: Span) -> list[ModelCalled]:
     """The calls of the kind that this span makes itself, as against those of spans within it."""
     step = span.history.steps.get(span.path) if span.kind in ("attempt", "check") else None
     calls = step.calls if step else ()
-    return [call for call in calls if (call.purpose == ANSWER) == (span.kind == "attempt")]
+    return [call for call in calls if call.is_answer == (span.kind == "attempt")]
 
 
 def _outcome(span: Span, result: object) -> str:

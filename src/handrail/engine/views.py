@@ -9,12 +9,12 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic_core import from_json, to_jsonable_python
 
 from handrail.engine.documents import as_given
-from handrail.engine.guard import ANSWER
 from handrail.graph.codec import Codec
 from handrail.graph.problem import Problem
 from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.journal.records import (
+    ANSWER,
     Action,
     Fate,
     Inputs,
@@ -49,8 +49,12 @@ class Attempt:
     value: Any
     verdicts: tuple[Verdict, ...]
     call: e.ModelCalled | None
-    """None where code gave the answer."""
+    """None where code gave the answer, or many calls did."""
     check_calls: tuple[e.ModelCalled, ...]
+    own_calls: tuple[e.ModelCalled, ...] = ()
+    """Those of an agent, a vote or a search."""
+    turns: tuple[e.TurnTaken, ...] = ()
+    candidates: tuple[e.CandidateJudged, ...] = ()
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -63,6 +67,12 @@ class Attempt:
             **to_jsonable_python(self.call or {}, exclude={"at", "path", "attempt", "purpose"}),
             "verdicts": to_jsonable_python(self.verdicts),
             "check_calls": to_jsonable_python(self.check_calls),
+            "own_calls": to_jsonable_python(self.own_calls),
+            "turns": to_jsonable_python(self.turns),
+            "candidates": [
+                to_jsonable_python(each) | {"value": each.value and from_json(each.value)}
+                for each in self.candidates
+            ],
         }
 
 
@@ -112,13 +122,17 @@ class StepView:
     @property
     def attempts(self) -> list[Attempt]:
         def attempt(judged: e.AttemptJudged) -> Attempt:
-            calls = [call for call in self.state.calls if call.attempt == judged.attempt]
+            number = judged.attempt
+            calls = [call for call in self.state.calls if call.attempt == number]
             return Attempt(
-                number=judged.attempt,
+                number=number,
                 value=_plain(self._history, judged.value),
                 verdicts=judged.verdicts,
                 call=next((call for call in calls if call.purpose == ANSWER), None),
-                check_calls=tuple(call for call in calls if call.purpose != ANSWER),
+                check_calls=tuple(call for call in calls if not call.is_answer),
+                own_calls=tuple(c for c in calls if c.is_answer and c.purpose != ANSWER),
+                turns=tuple(t for t in self.state.turns if t.attempt == number),
+                candidates=tuple(c for c in self.state.candidates if c.attempt == number),
             )
 
         return [attempt(judged) for judged in self.state.attempts]

@@ -1,5 +1,6 @@
 """One node, at one place in a run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -23,6 +24,8 @@ class Visit(Generic[N]):
     began: float
     drops: str | None = None
     """The item of `each` around it that a rejection leaves out."""
+    perform: "Callable[[Visit[Any], bool], Json] | None" = None
+    """Does a step that is outside the graph's order, as a tool is; if True, perhaps by replay."""
 
     @property
     def task(self) -> TaskState | None:

@@ -16,11 +16,12 @@ from handrail.engine.execution import Execution
 from handrail.engine.guard import run_model_step
 from handrail.engine.observer import Span
 from handrail.engine.paths import is_under
+from handrail.engine.questions import run_question
 from handrail.engine.signals import Failed, Halted, Signal, Waiting, gravest
 from handrail.engine.stranding import Commitments
 from handrail.engine.values import Results
 from handrail.engine.visits import Visit
-from handrail.graph.nodes import Node, Scope
+from handrail.graph.nodes import Node, QuestionNode, Scope
 from handrail.graph.workflows import Workflow
 from handrail.journal import events as e
 from handrail.journal.records import Json
@@ -29,6 +30,7 @@ _STEPS: Mapping[str, Callable[[Visit[Any]], Json]] = {
     "code": run_code_step,
     "model": run_model_step,
     "human": run_approval,
+    "question": run_question,
     "effect": run_effect,
 }
 
@@ -113,12 +115,23 @@ class Walk:
 
     def _node(self, node: Node, path: str, results: Results, drops: str | None) -> Json:
         run = self.run
-        if run.stop.is_set() or tasks.is_given_up(run.history, path):
-            raise Halted
-        visit = Visit(run, node, path, values.gather(run, node, results, path), run.now(), drops)
+        self._require_going_on(path)
+        inputs = values.gather(run, node, results, path)
+        visit = Visit(run, node, path, inputs, run.now(), drops, self._perform)
         if node.kind not in _STEPS:
             return control.run_control(self, visit, results)
+        return self._replay_or_step(visit)
 
+    def _perform(self, visit: Visit[Node], may_replay: bool) -> Json:
+        self._require_going_on(visit.path)
+        return self._replay_or_step(visit) if may_replay else self._step(visit)
+
+    def _require_going_on(self, path: str) -> None:
+        if self.run.stop.is_set() or tasks.is_given_up(self.run.history, path):
+            raise Halted
+
+    def _replay_or_step(self, visit: Visit[Node]) -> Json:
+        run, node, path = self.run, visit.node, visit.path
         step = run.history.steps.get(path)
         if step and (done := step.finished) and done.kind == node.kind:  # noqa: SIM102
             if visit.has_inputs(done.inputs):
@@ -132,7 +145,7 @@ class Walk:
             self.write_what_is_pressing()
         budgets.require_time(run)
 
-        work = partial(_STEPS[node.kind], visit)
+        work = partial(_STEPS["question" if isinstance(node, QuestionNode) else node.kind], visit)
         try:
             if (task := visit.task) and task.is_open and task.opened.inputs == visit.inputs:
                 return work()  # It goes on waiting, which is nothing to show.

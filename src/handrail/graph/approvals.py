@@ -30,8 +30,9 @@ def approve(
     """The value, once a person has approved it. A rejection ends the run.
 
     With `ask_if`, a person is asked only if one of those rules finds a problem. The person may
-    change the `editable` fields (True for all), and the edit then faces `checks`, the rules and
-    the `policy`. `title(value)` heads the task.
+    change the `editable` fields (True for all), and an edit faces the rules and the `policy`
+    again. What the person approves, edited or not, must pass `checks` or have them overridden.
+    `title(value)` heads the task.
     """
     tracer = tracer_for("approve()")
     arguments = Arguments({"value": value})
@@ -39,7 +40,7 @@ def approve(
 
     if ask_if is not None and not ask_if:
         raise DefinitionError("ask_if=[] would never ask. Give a rule, or leave it out.")
-    if bool(editable) != bool(checks):
+    if editable and not checks:
         raise DefinitionError("editable= and checks= go together: an edit must face a check.")
     if isinstance(editable, str):
         editable = [editable]

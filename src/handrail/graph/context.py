@@ -25,6 +25,8 @@ class Context:
     path: str = ""
     key: str = ""
     """For an effect: the same on every repeat, so that the other system can tell."""
+    model: str = ""
+    """The spec of the run's model, if it has model steps or checks."""
     attempt: int = 1
     problems: tuple[Problem, ...] = ()
     """For a prompt: what was wrong with the attempt before."""

@@ -35,6 +35,8 @@ def _text(scope: Scope, indent: str) -> Iterator[str]:
         yield f"{indent}{f'[{node.kind}]':<9}{node.name}({reads}){bound}"
         for check in node.checks:
             yield f"{indent}  {'[check]':<9}{_role(node, check)}{check.name}"
+        for tool in node.tools:
+            yield f"{indent}  {f'[{tool.kind}]':<9}tool: {tool.name}"
         for title, inner in _inner(node):
             if title:
                 yield f"{indent}  {title}:"
@@ -44,7 +46,7 @@ def _text(scope: Scope, indent: str) -> Iterator[str]:
 def _role(node: Node, check: object) -> str:
     if not isinstance(node, ApprovalNode):
         return ""
-    return "after an edit: " if check in node.edit_checks else "ask if: "
+    return "on approval: " if check in node.edit_checks else "ask if: "
 
 
 def _inner(node: Node) -> list[tuple[str, Scope]]:
@@ -89,6 +91,8 @@ class _Mermaid:
             for check in node.checks:
                 box = self._box(check, "check", check.name)
                 yield f"{indent}{self._id(node)} -.- {box}"
+            for tool in node.tools:
+                yield f"{indent}{self._id(node)} -. tool .- {self._box(tool, tool.kind, tool.name)}"
             for title, inner in _inner(node):
                 yield f'{indent}subgraph {self._id(inner)} ["{_escape(title or node.kind)}"]'
                 yield from self.scope(inner, indent + "  ")

@@ -10,7 +10,7 @@ from handrail.graph.placeholder import Reference
 def require_gates(graph: Scope) -> None:
     """Raise one error that lists every approval which can be passed by."""
     faults = []
-    for approval in graph.walk():
+    for approval in (node for _, scope in _scopes(None, graph) for node in scope.nodes):
         if not isinstance(approval, ApprovalNode):
             continue
         bypasses = [
@@ -90,8 +90,7 @@ class _Bypasses:
         for node in scope.nodes:
             if self._passes_it_on(node):
                 self._made_from_it.add(node)
-                if isinstance(node, EffectNode):
-                    self.effects.append(node)
+                self.effects += [n for n in (node, *node.tools) if isinstance(n, EffectNode)]
         return any(map(self._carries, _data(scope.result)))
 
     def _passes_it_on(self, node: Node) -> bool:

@@ -1,6 +1,6 @@
 """Model steps, whose answers can be used only once they have a check."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
@@ -8,7 +8,7 @@ from handrail.errors import DefinitionError
 from handrail.graph.arguments import Arguments, Refused
 from handrail.graph.checks import Check, attach
 from handrail.graph.codec import Codec, codec_for
-from handrail.graph.nodes import ModelNode
+from handrail.graph.nodes import ModelNode, Node
 from handrail.graph.problem import Policy
 from handrail.graph.prompt import Prompt
 from handrail.graph.steps import Declared
@@ -23,10 +23,39 @@ class Guard:
     """What happens between a model's answer and the next step."""
 
     retries: int
-    model: str | None
-    retry_model: str | None
+    ladder: tuple[str | None, ...]
+    """The model for each attempt; the last one stays. None is the run's own."""
     policy: Policy | None
     title: Callable[[Any], str] | None
+
+    @classmethod
+    def of(
+        cls,
+        retries: int,
+        use: str | None,
+        retry_with: str | Sequence[str] | None,
+        policy: Policy | None,
+        title: Callable[[Any], str] | None,
+    ) -> "Guard":
+        if retries < 0:
+            raise DefinitionError("retries cannot be negative.")
+        rungs = (retry_with,) if isinstance(retry_with, str) else tuple(retry_with or ())
+        return cls(max(retries, len(rungs)), (use, *rungs), policy, title)
+
+    def model_for(self, attempt: int) -> str | None:
+        return self.ladder[min(attempt, len(self.ladder)) - 1]
+
+
+class Method:
+    """How a step comes to its answer, where one call is not enough. See `handrail.agents`."""
+
+    def nodes(self) -> tuple[Node, ...]:
+        """New nodes for the tools that it may call."""
+        return ()
+
+    def work(self, attempt: Any) -> Any:
+        """Given the engine's `OpenAttempt`, its `Judged` answer."""
+        raise NotImplementedError
 
 
 class Unchecked(Refused, Generic[T]):
@@ -43,6 +72,7 @@ class Unchecked(Refused, Generic[T]):
         step = self._step
         guards = attach((first, *more), step.codec.type)
         node = ModelNode(step=step, guards=guards, arguments=self._arguments, codec=step.codec)
+        node.tools = step.method.nodes() if step.method else ()
         self._tracer.unchecked.pop(self, None)
         return self._tracer.add(node, step._take_name(self._tracer))  # type: ignore[no-any-return]
 
@@ -59,10 +89,13 @@ class Unchecked(Refused, Generic[T]):
 class ModelStep(Declared, Generic[P, T]):
     """Outside a workflow it is the plain function, and returns its prompt."""
 
-    def __init__(self, fn: Callable[..., Any], codec: Codec, guard: Guard) -> None:
+    def __init__(
+        self, fn: Callable[..., Any], codec: Codec, guard: Guard, method: Method | None = None
+    ) -> None:
         super().__init__(fn)
         self.codec = codec
         self.guard = guard
+        self.method = method
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Unchecked[T]:
         if (tracer := tracing.get()) is None:
@@ -70,7 +103,7 @@ class ModelStep(Declared, Generic[P, T]):
         return Unchecked(self, Arguments(self.function.bind(args, kwargs)), tracer)
 
 
-class _ModelDecorator(Protocol[T]):
+class ModelDecorator(Protocol[T]):
     def __call__(
         self, fn: Callable[P, str | Prompt | T | Awaitable[str | Prompt | T]], /
     ) -> ModelStep[P, T]: ...
@@ -83,10 +116,10 @@ def model(
     *,
     retries: int = 1,
     use: str | None = None,
-    retry_with: str | None = None,
+    retry_with: str | Sequence[str] = (),
     policy: Policy | None = None,
     title: Callable[[T], str] | None = None,
-) -> _ModelDecorator[T]: ...
+) -> ModelDecorator[T]: ...
 @overload
 def model(
     schema: Mapping[str, Any],
@@ -94,17 +127,17 @@ def model(
     *,
     retries: int = 1,
     use: str | None = None,
-    retry_with: str | None = None,
+    retry_with: str | Sequence[str] = (),
     policy: Policy | None = None,
     title: Callable[[Any], str] | None = None,
-) -> _ModelDecorator[Any]: ...
+) -> ModelDecorator[Any]: ...
 def model(
     schema: Any,
     /,
     *,
     retries: int = 1,
     use: str | None = None,
-    retry_with: str | None = None,
+    retry_with: str | Sequence[str] = (),
     policy: Policy | None = None,
     title: Callable[[Any], str] | None = None,
 ) -> Any:
@@ -114,13 +147,12 @@ def model(
     pydantic model instead, which is checked like any other.
 
     A failed check earns `retries` more attempts, which see the complaint and go to the model
-    `retry_with`, if given. The function is called for each, and may look at `context().attempt`.
+    `retry_with`, if given; a list is a ladder, with an attempt on each of its models. The function
+    is called for each attempt, and may look at `context().attempt`.
     Then a person gets a task, under `policy`, with the heading `title(last answer)`.
     `use` pins the step to one model, whatever the run's.
     """
     if callable(schema) and not isinstance(schema, type) and not hasattr(schema, "__origin__"):
         raise DefinitionError("@model needs the schema of its answer: write @model(Invoice).")
-    if retries < 0:
-        raise DefinitionError("retries cannot be negative.")
-    guard = Guard(retries, use, retry_with, policy, title)
+    guard = Guard.of(retries, use, retry_with, policy, title)
     return lambda fn: ModelStep(fn, codec_for(schema), guard)

@@ -30,6 +30,8 @@ class Node:
     name: str = ""
     address: str = ""
     origin: str = ""
+    tools: tuple["Node", ...] = ()
+    """For an agent: the nodes that its model may choose to run."""
 
     @property
     def label(self) -> str:
@@ -110,6 +112,12 @@ class ApprovalNode(Node):
 
 
 @dataclass(eq=False, kw_only=True)
+class QuestionNode(Node):
+    kind = "human"
+    policy: Policy | None
+
+
+@dataclass(eq=False, kw_only=True)
 class Scope:
     """Nodes in an order in which each follows those it needs."""
 
@@ -121,6 +129,7 @@ class Scope:
         """Its nodes, and those of every scope inside it."""
         for node in self.nodes:
             yield node
+            yield from node.tools
             for scope in node.scopes:
                 yield from scope.walk()
 

@@ -82,6 +82,9 @@ class Tracer:
         inside = (inner for scope in node.scopes for inner in scope.walk())
         self._require_stable(name, (node, *inside))
         node.name, node.address, node.origin = name.text, name.address, origin()
+        for tool in node.tools:
+            tool.address, tool.origin = f"{node.address}/{tool.name}", node.origin
+            _ = tool.codec.adapter
         self._require_visible(node)
         # What cannot be stored is refused now, not in mid-run.
         _ = node.codec.adapter, node.arguments.constants_as_json

@@ -21,6 +21,7 @@ from pydantic_core import from_json, to_json
 
 from handrail.graph.problem import Policy
 from handrail.journal.records import (
+    ANSWER,
     Action,
     Actor,
     Brief,
@@ -186,6 +187,37 @@ class ModelCalled(StepEvent):
     cost: Decimal | None
     seconds: float
     tries: int = 1
+    native: Text | None = None
+    """The reply as its back end must be shown it in later turns."""
+
+    @property
+    def is_answer(self) -> bool:
+        return self.purpose.partition(":")[0] == ANSWER
+
+
+class TurnTaken(StepEvent):
+    """An agent called a tool, and was told this."""
+
+    type = "turn_taken"
+    attempt: int
+    number: int
+    action: Text
+    result: Text
+    failed: bool = False
+    seconds: float = 0
+
+
+class CandidateJudged(StepEvent):
+    """A sample in a vote, or a state in a search, where number 0 is the start."""
+
+    type = "candidate_judged"
+    attempt: int
+    number: int
+    parent: int | None = None
+    value: Value | None
+    verdicts: Verdicts
+    score: float | None = None
+    outcome: Literal["kept", "chosen", "pruned", "repeated", "dropped"]
 
 
 class AttemptJudged(StepEvent):

@@ -107,6 +107,10 @@ class History:
                 self._step(path, "human").calls += (event,)
             case e.AttemptJudged():
                 self.steps[path].attempts += (event,)
+            case e.TurnTaken():
+                self.steps[path].turns += (event,)
+            case e.CandidateJudged():
+                self.steps[path].candidates += (event,)
             case e.EffectStarted():
                 step = self._step(path, "effect")
                 if step.intent and step.finished:
@@ -156,6 +160,7 @@ class History:
         if event.kind == "approval":
             self.approvals.pop(event.path, None)
             self.approvals[event.path] = event.policies
+        if event.kind in ("approval", "question"):
             step = self._step(event.path, "human")
             step.inputs, step.finished = event.inputs, None
 

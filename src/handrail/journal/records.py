@@ -13,6 +13,9 @@ TaskKind = Literal[
 ]
 Action = Literal["approve", "reject", "send_back", "done", "repeat", "continue"]
 
+ANSWER = "answer"
+"""The purpose of a step's own call, as against those of its checks. One of many adds `:PART`."""
+
 Json = Annotated[str, "JSON text"]
 Inputs = dict[str, Json]
 

@@ -20,6 +20,8 @@ class StepState:
 
     calls: tuple[e.ModelCalled, ...] = ()
     attempts: tuple[e.AttemptJudged, ...] = ()
+    turns: tuple[e.TurnTaken, ...] = ()
+    candidates: tuple[e.CandidateJudged, ...] = ()
 
     intent: e.EffectStarted | None = None
     """The effect's latest start, unless it vouched that it did nothing."""

@@ -18,6 +18,17 @@ class Message:
     role: Literal["user", "assistant"]
     text: str
     attachments: tuple[Path, ...] = ()
+    native: str | None = None
+    """For the model's own turn in a tool loop: what its `Answer` held under this name."""
+    is_error: bool = False
+    """For the turn after that: whether the tool failed."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,11 @@ class Request:
     schema: Mapping[str, Any]
     system: str | None = None
     max_tokens: int | None = None
+    draw: int = 0
+    """0 asks for the likeliest answer. Any other number asks for a sample, and may seed it."""
+    tools: tuple[ToolSpec, ...] = ()
+    """A back end may ignore these, since `schema` offers the same choice. Either way, the answer
+    is `{"call": {"tool": NAME, "arguments": {...}}}`."""
 
     def encodable(self) -> "Request":
         """With a question mark for each lone surrogate, which a file name or a PDF can hold."""
@@ -54,6 +70,8 @@ class Answer:
     output_tokens: int = 0
     cost: Decimal | None = None
     """In US dollars. None means unknown, which is not zero."""
+    native: str | None = None
+    """A call of a tool in the back end's own form, to be sent back as it is."""
 
 
 class TransportError(HandrailError):

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from handrail.errors import InputError
+from handrail.models import claude_tools
 from handrail.models.attachments import PDF, read_attachment
 from handrail.models.backend import Answer, Message, Request, Stop
 from handrail.models.enum_case import mend_enum_case
@@ -43,7 +44,7 @@ _STOPS: Mapping[str, tuple[Stop, str]] = {
     ),
     "schema_enforcement_failed": ("invalid", "Claude could not keep its answer to the schema."),
 }
-# No tool or stop sequence is sent, so any other reason means that this is not the answer.
+# No stop sequence is sent, so any other reason but a call of a tool means no answer.
 _OTHER_STOP: tuple[Stop, str] = ("invalid", "Claude stopped without an answer, for '{reason}'.")
 
 # An error in mid-stream comes after the status 200 has been sent.
@@ -68,16 +69,16 @@ class Claude:
         return schema_faults(schema)
 
     def complete(self, request: Request) -> Answer:
-        schema, faults = translate(request.schema)
-        if faults:
-            raise InputError(
-                f"Claude cannot be held to the schema of '{request.step}'. {faults[0]}"
-            )
+        tools = {tool.name: _portable(tool.schema, tool.name) for tool in request.tools}
+        schema = {} if tools else _portable(request.schema, request.step)
         limit = request.max_tokens or self._options.max_tokens or _DEFAULT_MAX_TOKENS
+
+        parameters = _parameters(request.encodable(), self._model, limit)
+        parameters |= claude_tools.offer(request.tools, tools) if tools else _format(schema)
 
         try:
             with self._throttle.slot():
-                reply = self._send(_parameters(request.encodable(), schema, self._model, limit))
+                reply = self._send(parameters)
         except TooLongError as error:
             return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
 
@@ -88,14 +89,20 @@ class Claude:
             detail += f" {reply.stop_details.explanation}"
 
         text = "".join(block.text for block in reply.content if block.type == "text")
+        native = None
+        if tools and reply.stop_reason == "tool_use" and (used := claude_tools.read(reply, tools)):
+            (text, native), stop, detail = used, "done", ""
+        elif stop == "done" and not tools:
+            text = mend_enum_case(text, schema)
         return Answer(
-            text=mend_enum_case(text, schema) if stop == "done" else text,
+            text=text,
             model=self.name,
             stop=stop,
             detail=detail,
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
             cost=self._prices.cost(usage),
+            native=native,
         )
 
     def close(self) -> None:
@@ -153,10 +160,25 @@ class Claude:
         return reply
 
 
-def _parameters(request: Request, schema: dict[str, Any], model: str, limit: int) -> dict[str, Any]:
+def _portable(schema: Schema, name: str) -> dict[str, Any]:
+    translated, faults = translate(schema)
+    if faults:
+        raise InputError(f"Claude cannot be held to the schema of '{name}'. {faults[0]}")
+    return translated
+
+
+def _format(schema: dict[str, Any]) -> dict[str, Any]:
     from anthropic import transform_schema
 
-    turns = [_blocks(message) for message in request.messages]
+    shape = {"type": "json_schema", "schema": transform_schema(schema)}
+    return {"output_config": {"format": shape}}
+
+
+def _parameters(request: Request, model: str, limit: int) -> dict[str, Any]:
+    turns = [
+        claude_tools.blocks(message, before) or _blocks(message)
+        for before, message in zip((None, *request.messages), request.messages, strict=False)
+    ]
     system = [{"type": "text", "text": request.system}] if request.system else []
     # Instructions and examples recur from call to call. The last turn seldom does, and writing
     # it to the cache would cost extra.
@@ -172,7 +194,6 @@ def _parameters(request: Request, schema: dict[str, Any], model: str, limit: int
             {"role": message.role, "content": blocks}
             for message, blocks in zip(request.messages, turns, strict=True)
         ],
-        "output_config": {"format": {"type": "json_schema", "schema": transform_schema(schema)}},
     }
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from handrail.models.attachments import PDF, read_attachment
 from handrail.models.backend import Answer, Message, Request, Stop
-from handrail.models.options import ModelOptions
+from handrail.models.options import SAMPLING, ModelOptions
 from handrail.models.prices import PriceList, Usage
 from handrail.models.service import Service, TooLongError
 from handrail.models.throttle import Throttle
@@ -99,7 +99,7 @@ class Compatible:
             "model": self._model,
             "messages": [*system, *turns],
             "response_format": {"type": "json_schema", "json_schema": shape},
-            "temperature": self._options.openai_temperature,
+            "temperature": self._options.openai_temperature or (SAMPLING if request.draw else 0),
         }
         if limit := request.max_tokens or self._options.max_tokens:
             body["max_tokens"] = limit

@@ -5,6 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
+SAMPLING = 0.8
+"""The temperature where a vote or a search needs answers that differ."""
+
 
 class Price(BaseModel):
     """US dollars for a million tokens."""

@@ -55,3 +55,8 @@ class ScriptedModel:
 
     def close(self) -> None:
         """It holds nothing."""
+
+
+def calls(tool: str, /, **arguments: object) -> dict[str, object]:
+    """The reply with which an agent's model calls a tool. It ends with `finish` and a `result`."""
+    return {"call": {"tool": tool, "arguments": arguments}}

@@ -60,7 +60,8 @@ class Embedded:
             return Answer("", self.name, "too_long", too_long, cost=Decimal(0))
 
         limit = request.max_tokens or self._options.max_tokens or _DEFAULT_MAX_TOKENS
-        reply = runtime.generate(prompt, _grammar(runtime, request, prompt), min(limit, room))
+        grammar = _grammar(runtime, request, prompt)
+        reply = runtime.generate(prompt, grammar, min(limit, room), request.draw)
 
         stop: Stop
         if reply["stop_type"] == "eos":

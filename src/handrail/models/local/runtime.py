@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from handrail.models.local.server import Server
-from handrail.models.options import ModelOptions
+from handrail.models.options import SAMPLING, ModelOptions
 
 
 class Runtime:
@@ -36,11 +36,13 @@ class Runtime:
             tokens += plain + self._tokenize(piece, parse_special=True)
         return tokens
 
-    def generate(self, prompt: list[int], grammar: str, limit: int) -> dict[str, Any]:
-        greedy = {"temperature": 0, "samplers": ["temperature"], "cache_prompt": True}
-        return self.server.call(
-            "/completion", {"prompt": prompt, "grammar": grammar, "n_predict": limit, **greedy}
-        )
+    def generate(
+        self, prompt: list[int], grammar: str, limit: int, draw: int = 0
+    ) -> dict[str, Any]:
+        asked = {"prompt": prompt, "grammar": grammar, "n_predict": limit, "cache_prompt": True}
+        greedy = {"temperature": 0, "samplers": ["temperature"]}
+        sampled = {"temperature": SAMPLING, "samplers": ["min_p", "temperature"], "seed": draw}
+        return self.server.call("/completion", asked | (sampled if draw else greedy))
 
     def _tokenize(self, text: str, **how: bool) -> list[int]:
         return list(self.server.call("/tokenize", {"content": text, **how})["tokens"])

@@ -1,0 +1,120 @@
+"""One call of a tool, and what the model is told of its outcome."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
+
+from handrail.agents.tools import ASK, Toolbox, approval_name
+from handrail.engine import values
+from handrail.engine.attempts import OpenAttempt
+from handrail.engine.execution import USER_FAULTS
+from handrail.engine.paths import item_path
+from handrail.engine.signals import Failed
+from handrail.engine.visits import Visit
+from handrail.graph.codec import MisfitError
+from handrail.graph.effects import Effect
+from handrail.graph.nodes import Node
+from handrail.journal.events import ModelCalled
+from handrail.journal.records import Inputs, Json
+
+_EMPTY = ("null", '""', "[]", "{}")
+
+
+class ToolError(Exception):
+    def __init__(self, error: str, what_to_do: str) -> None:
+        self.told = to_json({"error": error, "what_to_do": what_to_do}).decode()
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: BaseModel
+
+    def __str__(self) -> str:
+        return f"{self.tool}({self.arguments.model_dump_json()})"
+
+
+def read_call(called: ModelCalled, toolbox: Toolbox) -> Call:
+    choose = f"Call one of: {', '.join(toolbox.codecs)}."
+    if called.stop != "done":
+        raise ToolError(called.detail or f"The answer ended early ({called.stop}).", choose)
+    try:
+        call = from_json(called.answer)["call"]
+        name, given = call["tool"], to_json(call["arguments"]).decode()
+        codec = toolbox.codecs.get(name)
+    except (ValueError, LookupError, TypeError):
+        raise ToolError("That is not a call of a tool.", choose) from None
+    if codec is None:
+        raise ToolError(f"There is no tool {name!r:.60}.", choose)
+    try:
+        return Call(name, codec.decode(given))
+    except MisfitError as error:
+        raise ToolError(f"The arguments do not fit {name}: {error}.", "Correct them.") from None
+
+
+def make_call(attempt: OpenAttempt, toolbox: Toolbox, call: Call, turn: int, longest: int) -> str:
+    """The tool runs as a step of the run, so it has a step's or an effect's guarantees."""
+    agent, run = attempt.visit, attempt.visit.run
+    nodes = {node.name: node for node in agent.node.tools}
+    node = nodes[call.tool]
+    inputs = _inputs(agent, toolbox, node, call)
+
+    declared = None if call.tool == ASK else toolbox.tools[call.tool].declared
+    # Such an effect is known by its arguments, so that no later turn or attempt does it again.
+    once = isinstance(declared, Effect) and not declared.idempotent
+    key = hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
+    place = item_path(agent.path, key if once else f"{attempt.number}.{turn}")
+    again = once and any(t.action == str(call) and not t.failed for t in attempt.state.turns)
+
+    def visit(of: Node, given: Inputs) -> Visit[Any]:
+        return Visit(run, of, f"{place}/{of.name}", given, run.now(), agent.drops)
+
+    assert agent.perform is not None
+    if declared:
+        try:  # A resource that cannot be opened is nothing that the model could mend.
+            run.with_resources(declared.function, {}, run.context(agent.path))
+        except USER_FAULTS as error:
+            raise run.failed(agent.path, error) from None
+    if gate := nodes.get(approval_name(call.tool)):
+        shown = ",".join(f'"{label}":{text}' for label, text in inputs.items())
+        agent.perform(visit(gate, {"value": f"{{{shown}}}"}), True)
+
+    own = visit(node, inputs)
+    try:
+        # What a step reads may have changed since the same place was last reached.
+        output = agent.perform(own, node.kind != "code")
+    except Failed as failed:
+        raised = (step := run.history.steps.get(own.path)) and step.raised
+        if node.kind != "code" and not (raised and raised.outcome == "not_done"):
+            raise
+        fault = failed.failure.message.removeprefix(f"{own.path} failed: ")
+        raise ToolError(fault, "Change the arguments, or take another way.") from None
+    return _told(run.documents.local(output), node.kind, again, longest)
+
+
+def _inputs(agent: Visit[Any], toolbox: Toolbox, node: Node, call: Call) -> Inputs:
+    declared = [agent.node.step.function]
+    if call.tool != ASK:
+        declared.insert(0, toolbox.tools[call.tool].declared.function)
+    defaults = {n: p.default for f in declared for n, p in f.signature.parameters.items()}
+    given = defaults | agent.arguments() | dict(call.arguments)
+    return {
+        name: values.encode(agent.run, reference.codec, given[name], agent.path)
+        for name, reference in node.references.items()
+    }
+
+
+def _told(output: Json, kind: str, again: bool, longest: int) -> str:
+    if again:
+        note = "This was done before, and has not been done again."
+    elif output in _EMPTY:
+        note = "It is done." if kind == "effect" else "The tool worked, and its result is empty."
+    elif len(output) > longest:
+        note = f"Only the first {longest} of {len(output)} characters are shown. Ask for less."
+        output = to_json(output[:longest]).decode()
+    else:
+        return f'{{"result":{output}}}'
+    return f'{{"result":{output},"note":"{note}"}}'

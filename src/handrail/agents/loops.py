@@ -1,0 +1,175 @@
+"""An agent: a tool loop with caps, whose result must pass its checks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from handrail.agents.calls import Call, ToolError, make_call, read_call
+from handrail.agents.tools import FINISH, Tool, Toolbox, tool
+from handrail.agents.transcripts import Transcript
+from handrail.engine.attempts import STOPPED, Judged, OpenAttempt
+from handrail.engine.budgets import WORDS
+from handrail.engine.model_calls import request_for
+from handrail.errors import DefinitionError
+from handrail.graph.budget import Budget
+from handrail.graph.codec import Codec
+from handrail.graph.effects import Effect
+from handrail.graph.function import Function
+from handrail.graph.model_steps import Guard, Method, ModelDecorator, ModelStep
+from handrail.graph.nodes import Node
+from handrail.graph.problem import Policy
+from handrail.graph.prompt import Prompt
+from handrail.graph.steps import Step
+from handrail.journal.events import ModelCalled, TurnTaken
+from handrail.journal.states import Spent
+
+T = TypeVar("T")
+
+_LONGEST_RESULT = 20_000
+
+
+def agent(
+    result: type[T],
+    /,
+    *,
+    tools: Sequence[Step[..., Any] | Effect[..., Any] | Tool],
+    caps: Budget,
+    may_ask: type[Any] | None = None,
+    context_tokens: int = 100_000,
+    retries: int = 1,
+    use: str | None = None,
+    retry_with: str | Sequence[str] = (),
+    policy: Policy | None = None,
+    title: Callable[[T], str] | None = None,
+) -> ModelDecorator[T]:
+    """Declare a model step that may call `tools` before it gives its result.
+
+    The function returns the task. A tool's parameter that is named like one of the function's is
+    filled with that argument, and the model chooses only the others. With `may_ask`, the model
+    can put a question to a person, whose answer has that type.
+
+    A result that fails a check earns `retries` more attempts, each from a fresh context. A person
+    gets the step when those are used up, when one of the `caps` is reached, or when a call fails
+    twice in the same way. Near `context_tokens`, the model goes on from a note of its progress.
+    """
+    if not isinstance(caps, Budget) or caps.limits.keys() != WORDS.keys():
+        raise DefinitionError(
+            "An agent needs all four caps: caps=Budget(calls=, tokens=, dollars=, seconds=)."
+        )
+    guard = Guard.of(retries, use, retry_with, policy, title)
+    given = [each if isinstance(each, Tool) else tool(each) for each in tools]
+
+    def declare(fn: Callable[..., Any]) -> Any:
+        toolbox = Toolbox(given, Function(fn).parameters, result, may_ask)
+        return ModelStep(fn, Codec(result), guard, _Loop(toolbox, caps, context_tokens, policy))
+
+    return declare
+
+
+@dataclass(frozen=True)
+class _Loop(Method):
+    toolbox: Toolbox
+    caps: Budget
+    context_tokens: int
+    policy: Policy | None
+
+    def nodes(self) -> tuple[Node, ...]:
+        return self.toolbox.nodes(self.policy)
+
+    def work(self, attempt: OpenAttempt) -> Judged:
+        prompt = attempt.prompt(attempt.problems)
+        if not isinstance(prompt, Prompt):
+            return attempt.judge(prompt)
+        transcript = self._open(attempt, prompt)
+
+        turn = 0
+        while True:
+            turn += 1
+            called, noted = attempt.asked(str(turn)), attempt.asked(f"note {turn}")
+            if not (called or noted) and transcript.is_full and not self._spent(attempt):
+                noted = attempt.ask(f"note {turn}", transcript.request_for_note)
+            if noted:
+                transcript.start_afresh(noted)
+            if not called and (why := self._spent(attempt)):
+                return _stop(why)
+            called = called or attempt.ask(str(turn), transcript.request)
+
+            if called.stop == "too_long":
+                if not transcript.overflow():
+                    return _stop(f"The task alone is too long for the model. {called.detail}")
+                continue
+            taken = _taken(attempt, turn) or self._take(attempt, turn, called)
+            if isinstance(taken, Call):
+                return attempt.judge(dict(taken.arguments)["result"])
+            if _failed_before(attempt, taken):
+                return _stop(f"The model repeated {taken.action:.300}, which gave {taken.result}")
+            transcript.add(called, taken)
+
+    def _open(self, attempt: OpenAttempt, prompt: Prompt) -> Transcript:
+        system = "\n\n".join(filter(None, [prompt.system, self.toolbox.instructions]))
+        name = attempt.visit.node.step.function.name
+        task = replace(prompt, system=system, schema=None)
+        request = request_for(name, task, self.toolbox.schema, attempt.complaint)
+        return Transcript(replace(request, tools=self.toolbox.specs), self.context_tokens)
+
+    def _take(self, attempt: OpenAttempt, turn: int, called: ModelCalled) -> TurnTaken | Call:
+        """Make the call that the model chose, unless it is the one that finishes."""
+        run, action, failed = attempt.visit.run, called.answer[:2000], False
+        began = run.now()
+        try:
+            call = read_call(called, self.toolbox)
+            if call.tool == FINISH:
+                return call
+            action, longest = str(call), min(_LONGEST_RESULT, self.context_tokens)
+            result = make_call(attempt, self.toolbox, call, turn, longest)
+        except ToolError as error:
+            result, failed = error.told, True
+
+        taken = TurnTaken(
+            at=run.now(),
+            path=attempt.visit.path,
+            attempt=attempt.number,
+            number=turn,
+            action=action,
+            result=run.redact(result),
+            failed=failed,
+            seconds=run.now() - began,
+        )
+        run.writer.add(taken)
+        return taken
+
+    def _spent(self, attempt: OpenAttempt) -> str | None:
+        """Which cap is reached. A person who sends the step back grants them all again."""
+        spent, state = Spent(), attempt.state
+        for call in (call for call in state.calls if call.attempt >= attempt.since):
+            spent.add(call)
+            spent.seconds += call.seconds
+        spent.seconds += sum(t.seconds for t in state.turns if t.attempt >= attempt.since)
+
+        for name, cap in self.caps.limits.items():
+            if Decimal(str(getattr(spent, name))) >= cap:
+                return f"The agent reached its cap of {cap} {WORDS[name]} with no accepted result."
+        if spent.unpriced and not attempt.hints:
+            return (
+                "The model's price is unknown, so the cap in dollars cannot be kept. Set the price "
+                "under [models] in handrail.toml, or send the step back to go on without."
+            )
+        return None
+
+
+def _taken(attempt: OpenAttempt, turn: int) -> TurnTaken | None:
+    mine = (taken for taken in attempt.state.turns if taken.attempt == attempt.number)
+    return next((taken for taken in mine if taken.number == turn), None)
+
+
+def _failed_before(attempt: OpenAttempt, taken: TurnTaken) -> bool:
+    return taken.failed and any(
+        (other.action, other.result) == (taken.action, taken.result)
+        and (attempt.since, 0) <= (other.attempt, other.number) < (taken.attempt, taken.number)
+        for other in attempt.state.turns
+    )
+
+
+def _stop(why: str) -> Judged:
+    return Judged(None, ()).failing(STOPPED, why)

@@ -1,0 +1,31 @@
+"""The real SDK against a loopback server: no model is behind it."""
+
+from tests.agents.test_tool_loops import support
+from tests.models.wire import KEY, Wire, claude
+
+
+def uses(name, **arguments):
+    reply = claude("Let me see.", "tool_use")
+    reply.body["content"].append(
+        {"type": "tool_use", "id": f"toolu_{name}", "name": name, "input": arguments}
+    )
+    return reply
+
+
+def test_claude_calls_tools_natively_and_gets_its_own_turns_back(engine_with, monkeypatch):
+    first = uses("orders_of", year=1999)
+    with Wire(first, claude("I give up."), uses("finish", result=42)) as wire:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", wire.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+
+        run = engine_with(model="anthropic:claude-sonnet-5-6").run(support(), "Acme")
+
+    body = wire.received[-1].body
+    offered = {tool["name"]: tool for tool in body["tools"]}
+    _, own_turn, outcome, _, nudge = (message["content"] for message in body["messages"])
+    assert (run.output, "output_config" in body) == (42, False)
+    assert offered["orders_of"]["strict"]
+    assert list(offered["orders_of"]["input_schema"]["properties"]) == ["year"]
+    assert own_turn == first.body["content"]
+    assert (outcome[0]["tool_use_id"], outcome[0]["is_error"]) == ("toolu_orders_of", True)
+    assert "not a call of a tool" in nudge[0]["text"]
