@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -57,6 +57,10 @@ class Matcher:
             found.fields[name] = found.fields.get(name, True) and mismatch is None
             found.mismatches += [mismatch] if mismatch else []
         return found
+
+    def ignoring_nothing(self) -> "Matcher":
+        """A field that no score counts can still be wrong, or change."""
+        return replace(self, rules={n: rule for n, rule in self.rules.items() if rule != "ignore"})
 
     def _compare(
         self, expected: Any, actual: Any, shape: Shape, trail: Trail

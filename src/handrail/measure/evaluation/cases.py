@@ -1,5 +1,6 @@
 """Reads labelled cases, and refuses the file, naming its bad rows, before anything runs."""
 
+import difflib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -25,13 +26,13 @@ def read_cases(file: Path, labels: Labels, digest: Callable[[dict[str, Any]], st
         f"a column for each parameter ({parameters}), and one for each expected field",
     )
     speller = Speller(rows, file.absolute().parent)
-    columns = _columns(rows, labels, file) if rows[0].from_table else {}
+    columns = _columns(rows, labels, file) if rows[0].separator else {}
 
     cases: dict[str, Case] = {}
     faults = []
     for row in rows:
         try:
-            values = _nested(row, columns, labels, speller) if row.from_table else row.values
+            values = _nested(row, columns, labels, speller) if row.separator else row.values
             case = _case(row, values, labels, speller)
             case.digest = digest(case.input)
             if earlier := cases.get(case.id):
@@ -54,6 +55,11 @@ def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) ->
         raise ValueError('it needs "input", an object with the workflow\'s parameters')
     if not isinstance(steps, dict):
         raise ValueError('"steps" must be an object with the expected output of each step')
+
+    for part in parts.keys() - _PARTS:
+        # Other keys are the user's own, but a misspelt label must not pass for none.
+        if close := difflib.get_close_matches(part, [p for p in _PARTS if p not in parts], 1, 0.8):
+            raise ValueError(f"a case has no {part!r:.60}. Did you mean {close[0]}?")
 
     case_id = parts.get("id")
     case = Case(

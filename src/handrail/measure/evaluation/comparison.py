@@ -3,14 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from handrail.errors import InputError
 from handrail.measure.evaluation.results import OUTCOMES, Case, CaseRun, Evaluation, Outcome
-from handrail.measure.evaluation.summary import outcome_rates
 from handrail.measure.statistics.differences import Difference, paired, unpaired
-from handrail.measure.statistics.rates import Rate
+from handrail.measure.statistics.rates import Rate, clustered
 
 Verdict = Literal["better", "worse", "mixed", "cannot_tell"]
 
@@ -20,7 +18,12 @@ DECISIVE: Mapping[Outcome, int] = {"correct": 1, "silent_errors": -1}
 _RANKS: Mapping[Outcome, int] = {"correct": 2, "escalated": 1, "failed": 1, "silent_errors": 0}
 
 Key = tuple[str, int]
-Sample = tuple[Case, list[CaseRun]]
+
+
+class Sample(NamedTuple):
+    case: Case
+    runs: list[CaseRun]
+    outcomes: list[Outcome]
 
 
 @dataclass(frozen=True)
@@ -81,11 +84,11 @@ def compare(a: Evaluation, b: Evaluation) -> Comparison:
         paired=is_paired,
         cases=(len(one), len(other)),
         left_out=len(first) + len(second) - 2 * len(shared) if is_paired else len(shared),
-        relabelled=[new.id for (old, _), (new, _) in pairs if old.expected != new.expected],
+        relabelled=[new.case.id for old, new in pairs if old.case.expected != new.case.expected],
         rates=rates,
         differences=differences,
         flips=sorted(
-            filter(None, (_flip(before, after) for (_, before), (_, after) in pairs)),
+            filter(None, (_flip(old, new) for old, new in pairs)),
             key=lambda flip: flip.change != "worse",
         ),
     )
@@ -100,27 +103,31 @@ def _by_input(evaluation: Evaluation) -> dict[Key, Sample]:
     found = {}
     for case in evaluation.cases:
         seen[case.digest] += 1
-        found[case.digest, seen[case.digest]] = case, runs[case.id]
+        own = runs[case.id]
+        found[case.digest, seen[case.digest]] = Sample(case, own, [run.outcome for run in own])
     return found
 
 
 def _rates(samples: list[Sample]) -> dict[Outcome, Rate]:
-    return outcome_rates([run for _, runs in samples for run in runs])
+    return {
+        outcome: rate
+        for outcome in OUTCOMES
+        if (rate := clustered([(one.outcomes.count(outcome), len(one.runs)) for one in samples]))
+    }
 
 
-def _share(runs: list[CaseRun], outcome: Outcome) -> Fraction:
-    return Fraction(sum(run.outcome == outcome for run in runs), len(runs))
+def _change(old: Sample, new: Sample, outcome: Outcome) -> int:
+    """Of the share, in whole units, so that the two sides may differ in their repeats."""
+    return new.outcomes.count(outcome) * len(old.runs) - old.outcomes.count(outcome) * len(new.runs)
 
 
 def _case_by_case(pairs: list[tuple[Sample, Sample]]) -> dict[Outcome, Difference]:
-    changes = {
-        outcome: [_share(new, outcome) - _share(old, outcome) for (_, old), (_, new) in pairs]
-        for outcome in OUTCOMES
-    }
+    changes = {outcome: [_change(old, new, outcome) for old, new in pairs] for outcome in OUTCOMES}
     # Where every loss of a right run is a silent error, the two shares ask one question.
     questions = {tuple(sign * change for change in changes[o]) for o, sign in DECISIVE.items()}
     tests = max(sum(map(any, questions)), 1)
-    return {outcome: paired(changes[outcome], tests) for outcome in OUTCOMES}
+    unit = len(pairs[0][0].runs) * len(pairs[0][1].runs)
+    return {outcome: paired(changes[outcome], unit, tests) for outcome in OUTCOMES}
 
 
 def _verdict(differences: Mapping[Outcome, Difference]) -> Verdict:
@@ -140,14 +147,15 @@ def _more_cases(differences: Mapping[Outcome, Difference]) -> int:
     return min(found.more_cases for found in seen if found.more_cases)
 
 
-def _flip(before: list[CaseRun], after: list[CaseRun]) -> Flip | None:
-    if all(_share(before, outcome) == _share(after, outcome) for outcome in OUTCOMES):
+def _flip(old: Sample, new: Sample) -> Flip | None:
+    changes = {outcome: _change(old, new, outcome) for outcome in OUTCOMES}
+    if not any(changes.values()):
         return None
-    gain = sum(rank * (_share(after, o) - _share(before, o)) for o, rank in _RANKS.items())
+    gain = sum(rank * changes[outcome] for outcome, rank in _RANKS.items())
     return Flip(
-        case=after[0].case,
-        before=dict(Counter(run.outcome for run in before)),
-        after=dict(Counter(run.outcome for run in after)),
+        case=new.case.id,
+        before={outcome: old.outcomes.count(outcome) for outcome in old.outcomes},
+        after={outcome: new.outcomes.count(outcome) for outcome in new.outcomes},
         change="better" if gain > 0 else "worse" if gain < 0 else "other",
-        example=min(before if gain > 0 else after, key=lambda run: _RANKS[run.outcome]),
+        example=min((old if gain > 0 else new).runs, key=lambda run: _RANKS[run.outcome]),
     )

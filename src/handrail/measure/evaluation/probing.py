@@ -8,7 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -154,9 +154,7 @@ def _whole(node: Node, label: Any) -> Json:
 def _trials(
     engine: Engine, labels: Labels, node: ModelNode, answer: _Answer, seen: dict[str, list[Any]]
 ) -> list[_Trial]:
-    matcher = labels.matcher(answer.path)
-    # A field that the score ignores can still be wrong, and it matters whether a check would see.
-    matcher = replace(matcher, rules={n: r for n, r in matcher.rules.items() if r != "ignore"})
+    matcher = labels.matcher(answer.path).ignoring_nothing()
     run = Execution(engine.services, engine.journal.visit(answer.run))
     try:
         visit = _visit(run, labels, node, answer.path)

@@ -16,6 +16,8 @@ from handrail.errors import InputError
 _SEPARATORS = ",;\t|"
 _LONGEST_PREAMBLE = 30
 _LONGEST_CELL = 2**24
+_END = "end"
+"""A row added after the last, which an open quotation would swallow."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,8 @@ class Row:
     line: int
     where: str
     values: dict[str, Any]
-    from_table: bool
-    """Then each value is a cell's text, under its column's heading."""
+    separator: str | None = None
+    """Set in a table. Then each value is a cell's text, under its column's heading."""
 
 
 def read_rows(file: Path, is_heading: Callable[[str], bool], wanted: str) -> list[Row]:
@@ -83,7 +85,7 @@ def _objects(text: str, file: Path) -> Iterator[Row]:
             raise InputError(f"{where} is not valid JSON: {fault}.") from None
         if not isinstance(values, dict):
             raise InputError(f"{where} is not a JSON object, but {values!r:.40}.")
-        yield Row(line, where, values, from_table=False)
+        yield Row(line, where, values)
 
 
 def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str) -> Iterator[Row]:
@@ -101,8 +103,10 @@ def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str
         raise InputError(f"{file} has no row of headings. It needs {wanted}.")
 
     _, above, separator = max(fits, key=lambda fit: fit[:2])
-    rows = _cells("\n".join(lines[-above:]), separator)
-    headings = next(rows)[1]
+    *rows, (last, end) = _cells("\n".join([*lines[-above:], _END]), separator)
+    if end != [_END]:
+        raise InputError(f"Line {last - above} of {file} opens a quotation that is never closed.")
+    headings = rows.pop(0)[1]
     if twice := [name for name in headings if name and headings.count(name) > 1]:
         raise InputError(f"{file} has two columns called '{twice[0]}'. Remove one.")
 
@@ -116,7 +120,7 @@ def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str
                 f"Put quotes around a value that holds a {separator!r}."
             )
         values = {name: cell for name, cell in zip(headings, cells, strict=False) if name}
-        yield Row(number - above, where, values, from_table=True)
+        yield Row(number - above, where, values, separator)
 
 
 def _cells(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

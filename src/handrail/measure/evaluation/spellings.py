@@ -3,6 +3,8 @@
 import difflib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -83,8 +85,8 @@ class Speller:
         amounts = [a for a in find_amounts(text, self._decimal_mark) if a.text.strip() == text]
         number = as_number(text)
         if amounts and (number is None or not as_in_json):
-            # A plain 0.125 is what a program wrote, unless something hints at decimal commas.
-            if amounts[0].ambiguous and (number is None or self._has_commas):
+            # Between commas, a plain 1.234 is what a program wrote.
+            if amounts[0].ambiguous and (number is None or self._may_have_decimal_commas):
                 raise _ambiguous(name, text, amounts[0].readings, "1234.50")
             number = number if amounts[0].ambiguous else amounts[0].value
         if number is None:
@@ -95,8 +97,8 @@ class Speller:
 
     def _date(self, text: str, name: str) -> str:
         day = _MIDNIGHT.sub("", text.strip())
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", day):
-            return day
+        with suppress(ValueError):
+            return date.fromisoformat(day).isoformat()
         dates = [found for found in find_dates(day, self._day_first) if found.text == day]
         if not dates:
             raise ValueError(f"{name} must be a date, such as 2026-03-31, not {text!r:.60}")
@@ -126,8 +128,9 @@ class Speller:
         return decimal_mark_of("\n".join(self._short_values))
 
     @cached_property
-    def _has_commas(self) -> bool:
-        return any(re.fullmatch(r"[-\d.]+,\d+", text) for text in self._short_values)
+    def _may_have_decimal_commas(self) -> bool:
+        commas = any(re.fullmatch(r"[-\d.]+,\d+", text) for text in self._short_values)
+        return commas or self._rows[0].separator != ","
 
     @cached_property
     def _day_first(self) -> bool | None:

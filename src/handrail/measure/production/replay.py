@@ -107,8 +107,7 @@ def _mismatches(before: History, after: History, labels: Labels) -> tuple[Mismat
     old, new = _effects(before), _effects(after)
     if not old and not new:
         then, now = (from_json(history.output or "null") for history in (before, after))
-        matcher = Matcher(labels.result.shape)
-        return tuple(matcher.match(then, now).mismatches)
+        return tuple(labels.result.ignoring_nothing().match(then, now).mismatches)
 
     # A run that stopped at an effect says nothing of those beyond it.
     paths = {**old, **new} if after.status == "completed" else new

@@ -1,5 +1,6 @@
 """The report of one evaluation, and of a workflow's evaluations over time."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePath
 
@@ -117,7 +118,7 @@ def _headline(summary: Summary, repeats: int) -> Section:
     ]
     note = words.RANGES
     if repeats > 1:
-        note += " Runs of one case tend to agree, so more cases narrow it, and repeats hardly do."
+        note += " It allows for the runs of one case tending to agree."
     return Section("", [verdict, Shares(shares, whole=True), Text(note, "muted")])
 
 
@@ -182,7 +183,8 @@ def _runs(evaluation: Evaluation, linked: set[str]) -> Iterator[Section]:
         runs = [run for run in evaluation.runs if run.outcome == outcome]
         listed = [run for n, run in enumerate(runs) if n < _MOST_RUNS or run.run in linked]
         # Those that began to go wrong at one step stand together, as that step links to them.
-        listed.sort(key=_first_bad)
+        places = Counter(map(_first_bad, runs))
+        listed.sort(key=lambda run: (-places[_first_bad(run)], _first_bad(run)))
         if not runs:
             continue
 

@@ -32,7 +32,9 @@ def forecast_report(
     blocks: list[Block] = [
         Table(("", "Forecast", f"Measured in {evaluation}" if evaluation else "Measured"), rows),
         Text(f"A whole run takes {expected.attempts:.1f} model attempts. Its cost: {cost}."),
-        *_caveats(expected, measured),
+        *_caveats(
+            expected, measured, any("error" in s.measured for s in steps if s.kind == "model")
+        ),
     ]
     sections = [Section("", blocks), *_gains(gains), _rates(steps)]
     models = sum(step.kind == "model" for step in steps)
@@ -40,9 +42,11 @@ def forecast_report(
     return Report(f"Forecast for {workflow}", facts, sections)
 
 
-def _caveats(expected: Outlook, measured: Mapping[Outcome, Rate]) -> Iterator[Text]:
+def _caveats(expected: Outlook, measured: Mapping[Outcome, Rate], reused: bool) -> Iterator[Text]:
     if any(not r.low <= getattr(expected, outcome) <= r.high for outcome, r in measured.items()):
         yield Text("The forecast lies outside what was measured. Believe the measurement.", "warn")
+    elif reused:
+        yield Text("The steps' rates come from that evaluation, so the two tend to agree.", "muted")
     yield Text(
         "The forecast assumes that errors are independent, and that each wrong step spoils the "
         "result. Real errors bunch together on hard inputs, and some do no harm."

@@ -28,8 +28,8 @@ def _blocks(step: StepProbe) -> list[Block]:
     blocks: list[Block] = []
     if step.unguarded:
         blocks.append(Text(f"Nothing guards: {', '.join(step.unguarded)}.", "bad"))
-    elif step.caught:
-        blocks.append(Text("Some mistakes were caught in every field.", "good"))
+    if weak := [name for name, field in step.fields.items() if 0 < field.caught.rate < 0.5]:
+        blocks.append(Text(f"Most mistakes get through in: {', '.join(weak)}.", "warn"))
     shares = [
         Share("Mistakes caught", step.caught, "good", unknown="No right answer passed the checks."),
         Share("Right answers refused", step.false_alarms, "warn"),

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from statistics import NormalDist
 
 from handrail.measure.statistics.rates import CONFIDENCE, Rate, clustered
@@ -26,23 +25,22 @@ class Difference:
     """How many more would show a difference of this size four times in five."""
 
 
-def paired(changes: Sequence[Fraction], tests: int = 1) -> Difference:
-    """From each case's change in its share of hits, which lies between -1 and 1.
+def paired(changes: Sequence[int], unit: int = 1, tests: int = 1) -> Difference:
+    """From each case's change in its share of hits, where `unit` is the change from none to all.
 
     Where a verdict rests on several `tests`, they share the chance of a false one between them.
     """
-    halves = clustered([(float(change + 1) / 2, 1) for change in changes])
+    halves = clustered([(change + unit, 2 * unit) for change in changes])
     assert halves is not None
-    mean, low, high = float(sum(changes) / len(changes)), 2 * halves.low - 1, 2 * halves.high - 1
+    mean, low, high = sum(changes) / len(changes) / unit, 2 * halves.low - 1, 2 * halves.high - 1
     p_value = _sign_flip_test(changes)
     if p_value <= (1 - CONFIDENCE) / tests and (low > 0 or high < 0):
         return Difference(mean, low, high, True, p_value)
 
     size = abs(mean) or WORTH_FINDING
-    squares = float(sum(change**2 for change in changes)) / len(changes)
+    squares = sum(change**2 for change in changes) / len(changes) / unit**2
     variance = (squares if mean else max(squares, size)) - size**2
-    more = _more(len(changes), size, variance, tests)
-    return Difference(mean, low, high, False, p_value, more)
+    return Difference(mean, low, high, False, p_value, _more(len(changes), size, variance, tests))
 
 
 def unpaired(first: Rate, second: Rate, cases: int, tests: int = 1) -> Difference:
@@ -59,19 +57,18 @@ def unpaired(first: Rate, second: Rate, cases: int, tests: int = 1) -> Differenc
     return Difference(change, low, high, False, more_cases=_more(cases, size, variance, tests))
 
 
-def _sign_flip_test(changes: Sequence[Fraction]) -> float:
+def _sign_flip_test(changes: Sequence[int]) -> float:
     """Exact: between equal systems each change is as likely to have gone the other way.
 
     With one run a case, this is McNemar's exact test.
     """
     import numpy as np
 
-    unit = math.lcm(*(change.denominator for change in changes))
-    steps = [int(change * unit) for change in changes if change]
+    unit = math.gcd(*changes)
+    steps = [change // unit for change in changes if change]
     chances = np.ones(1)
     for step in steps:
-        gap = np.zeros(abs(step))
-        chances = (np.concatenate([chances, gap]) + np.concatenate([gap, chances])) / 2
+        chances = np.convolve(chances, [0.5, *[0] * (abs(step) - 1), 0.5])
 
     gains = sum(step for step in steps if step > 0)
     losses = -sum(step for step in steps if step < 0)

@@ -53,6 +53,12 @@ class Series:
 
 
 def _fisher(recent: int, size: int, hits: int, earlier: int) -> float:
+    # Most looks end here, far from any alarm, and SciPy's statistics are slow to load and call.
+    runs = size + earlier
+    expected = hits * size / runs
+    if (recent - expected) ** 2 < 4 * expected * (1 - hits / runs) * earlier / runs:
+        return 1
+
     from scipy.stats import hypergeom
 
     return float(hypergeom.sf(recent - 1, size + earlier, hits, size))

@@ -7,7 +7,7 @@ interval. With repeats it narrows as far as the cases agree, but never forgets t
 that always fails may be missing from the sample, as an interval from the observed spread would.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -47,23 +47,31 @@ def by_case(observations: Iterable[tuple[Hashable, bool]]) -> Rate | None:
 
 
 def clustered(clusters: Sequence[Cluster]) -> Rate | None:
-    count, total = sum(hits for hits, _ in clusters), sum(tries for _, tries in clusters)
-    if not total:
+    alike = Counter(cluster for cluster in clusters if cluster[1])
+    if not alike:
         return None
-    unseen = sum(tries**2 for _, tries in clusters) / total
-    low = _weighted_quantile([*clusters, (0, unseen)], _TAIL)
-    high = _weighted_quantile([*clusters, (unseen, unseen)], 1 - _TAIL)
+    count, total = _sums(alike)
+    unseen = sum(cases * tries**2 for (_, tries), cases in alike.items()) / total
+    low = _weighted_quantile(alike + Counter([(0, unseen)]), _TAIL)
+    high = _weighted_quantile(alike + Counter([(unseen, unseen)]), 1 - _TAIL)
     return Rate(count, total, count / total, low, high)
 
 
-def _weighted_quantile(clusters: Sequence[Cluster], quantile: float) -> float:
-    total = sum(tries for _, tries in clusters)
-    mean = sum(hits for hits, _ in clusters) / total
-    spread = sum((hits - mean * tries) ** 2 for hits, tries in clusters) / total**2
+def _sums(alike: Counter[Cluster]) -> Cluster:
+    return (
+        sum(cases * hits for (hits, _), cases in alike.items()),
+        sum(cases * tries for (_, tries), cases in alike.items()),
+    )
+
+
+def _weighted_quantile(alike: Counter[Cluster], quantile: float) -> float:
+    count, total = _sums(alike)
+    mean = count / total
+    spread = sum(n * (hits - mean * tries) ** 2 for (hits, tries), n in alike.items()) / total**2
     if spread < 1e-18:
         return mean
 
-    cases = sum(tries > 0 for _, tries in clusters)
+    cases = alike.total()
     size = mean * (1 - mean) / (spread * cases / (cases + 1)) - 1
     return _beta_quantile(mean * size, (1 - mean) * size, quantile)
 
