@@ -171,7 +171,7 @@ def _workbook(
                 line,
                 f"Row {line} of {file}",
                 {name: str(cell) for name, cell in values.items()},
-                from_table=True,
+                separator="\t",
                 numbers=frozenset(n for n, cell in values.items() if isinstance(cell, NumberCell)),
             )
 
