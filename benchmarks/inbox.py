@@ -3,7 +3,8 @@
     python -m benchmarks.inbox [--runs N] [--open N]
 
 Each journal is served by its own `handrail inbox`, chores and all, and one client asks the two in
-turn over loopback. Their runs are copies of three real runs of `pay_invoice` with a scripted model.
+turn over loopback. Their runs are copies of three real runs that read a PDF invoice with a scripted
+model. Each open task is a failed check, with the PDF, two attempts and an editable form.
 """
 
 import argparse
@@ -21,14 +22,14 @@ from statistics import median, quantiles
 
 import httpx2
 
-from flows.pay_invoice import pay_invoice
 from handrail import Engine, Reviewer
 from handrail.journal.chain import event_hash
 from handrail.journal.sql import Row, Transaction
 from handrail.people.accounts import Accounts
 from handrail.people.credentials import LINK_LIFETIME, Credentials
 from handrail.testing import ScriptedModel
-from tests.invoices.paperwork import PROJECT, SAMPLES, picking
+from tests.engine.bills import LEDGER
+from tests.web.office import PDF, PROJECT, book_invoice, transcript
 
 SMALL = 1000, 100
 REQUESTS = 200
@@ -50,7 +51,7 @@ def _open_task(site: Site, draw: random.Random) -> str:
 PAGES: dict[str, tuple[Callable[[Site, random.Random], str], str]] = {
     "Queue": (lambda *_: "/", "row-link"),
     "Queue, any page": (lambda s, d: f"/?page={d.randint(1, s.open_tasks // 50)}", "row-link"),
-    "Queue, searched": (lambda *_: "/?view=for-me&q=feinoptik+limit", "row-link"),
+    "Queue, searched": (lambda *_: "/?view=for-me&q=tallowmere+lines", "row-link"),
     "Task page": (lambda site, draw: f"/tasks/{_open_task(site, draw)}", 'id="approve"'),
     "Next task, with its page": (lambda s, d: f"/next?after={_open_task(s, d)}", 'id="approve"'),
     "History": (lambda *_: "/history", "row-link"),
@@ -63,9 +64,8 @@ PAGES: dict[str, tuple[Callable[[Site, random.Random], str], str]] = {
 
 def seed(engine: Engine, runs: int, open_tasks: int) -> None:
     """Evenly mixed: as many runs decided by a person as are waiting, and the rest untouched."""
-    names = ("2-over-the-limit.pdf", "4-unseen-supplier.pdf", "1-office-supplies.pdf")
-    waiting, decided, untouched = (engine.run(pay_invoice, SAMPLES / "invoices" / n) for n in names)
-    engine.approve(decided.tasks[0].id, by=Reviewer("clerk"))
+    waiting, decided, untouched = (engine.run(book_invoice, PDF) for _ in range(3))
+    engine.approve(decided.tasks[0].id, by=Reviewer("clerk"), value=transcript())
 
     database = engine.journal.database
     with database.plain(write=False) as sql:
@@ -115,8 +115,9 @@ def _copy(sql: Transaction, rows: dict[str, list[Row]], number: int) -> None:
 def site(runs: int, open_tasks: int) -> Iterator[Site]:
     with tempfile.TemporaryDirectory(prefix="handrail-benchmark-") as home:
         journal = f"sqlite:///{home}/journal.db"
-        model = ScriptedModel(picking(0))
-        with Engine(home=home, database_url=journal, project=PROJECT, model=model) as engine:
+        model = ScriptedModel(*[transcript("127.00")] * 4, transcript())
+        given = {"project": PROJECT, "model": model, "resources": {LEDGER: []}}
+        with Engine(home=home, database_url=journal, **given) as engine:
             seed(engine, runs, open_tasks)
             Accounts(engine.journal.database).add("clerk")
             link = Credentials(engine.journal.database).issue("link", "clerk", LINK_LIFETIME)

@@ -23,7 +23,7 @@ from tests.web import office
 from tests.web.served import Served, serving
 
 PICTURE = office.PROJECT / "docs" / "images" / "inbox.png"
-SCREENS = {"desktop": {"width": 1360, "height": 860}, "phone": {"width": 390, "height": 844}}
+SCREENS = {"desktop": {"width": 1360, "height": 900}, "phone": {"width": 390, "height": 844}}
 CONTROLLER = Reviewer("controller", ["finance"])
 
 
@@ -52,7 +52,7 @@ def fill(engine: Engine, clock: SettableClock) -> dict[str, str]:
     engine.reject(start(office.pay, **bill).tasks[0].id, by="cron", reason="Sent twice.")
     runs = {
         "failed-check": start(office.book_invoice, document=office.PDF),
-        "approval": samples[4],
+        "approval": next(run for run in reversed(samples) if run.tasks),
         "quorum": start(office.pay_with_two, **bill),
         "any-schema": start(office.take_claim, letter=office.LETTER),
         "code": start(office.mend_code, source=office.CODE),
@@ -67,9 +67,10 @@ def fill(engine: Engine, clock: SettableClock) -> dict[str, str]:
         **{f"task-{name}": f"/tasks/{task}" for name, task in tasks.items()},
         "task-settled": f"/tasks/{corrected.id}",
         "run-completed": f"/runs/{corrected.run_id}?step=transcribe",
-        "run-waiting": f"/runs/{samples[4].id}",
+        "run-waiting": f"/runs/{runs['approval'].id}",
         "run-failed": f"/runs/{start(office.invert_all, numbers=[4, 0]).id}",
-        **{name: f"/{name}" for name in ("history", "runs", "account", "sign-in", "missing")},
+        **{name: f"/{name}" for name in ("history", "runs", "reliability", "account")},
+        **{name: f"/{name}" for name in ("sign-in", "missing")},
         "queue": "/",
     }
 

@@ -23,11 +23,7 @@ def replies():
 
 @pytest.fixture
 def engine(open_engine, ledger, replies):
-    def reply(request):
-        scripted = replies.pop(0)
-        return scripted(request) if callable(scripted) else scripted
-
-    model = ScriptedModel(reply)
+    model = ScriptedModel(lambda _: replies.pop(0))
     return open_engine(project=office.PROJECT, model=model, resources={LEDGER: ledger})
 
 

@@ -10,15 +10,14 @@ from pydantic import BaseModel, Field
 
 from handrail import Budget, Policy, Problem, approve, check, each, effect, model, step, workflow
 from handrail.checks import occurs_in, totals_reconcile
-from handrail.documents import Document
+from handrail.documents import Document, load_document
 from schemas.invoice import Invoice
-from schemas.payables import Posting
-from steps import bills, reading
 from tests.engine.bills import Bill, adds_up, post
 
 PROJECT = Path(__file__).parents[2]
 INVOICES = PROJECT / "samples" / "invoices"
 PDF = INVOICES / "1-office-supplies.pdf"
+PRINTED = ("supplier", "number", "issue_date", "total", "lines.*.amount")
 DAY = timedelta(days=1)
 
 
@@ -43,16 +42,26 @@ def transcript(toner="172.00"):
     }
 
 
-@model(Invoice, title=reading.headline)
+@step
+def read_document(file: Path) -> Document:
+    return load_document(file)
+
+
+@step
+def draft_bill(invoice: Invoice) -> Bill:
+    return Bill(supplier=invoice.supplier, net=invoice.net, tax=invoice.tax, total=invoice.total)
+
+
+@model(Invoice, title=lambda one: f"Invoice {one.number} from {one.supplier}: {one.total} EUR")
 def transcribe(document: Document) -> str:
     return f"Transcribe this invoice.\n\n{document.text}"
 
 
 @workflow
-def book_invoice(document: Path) -> Posting:
-    source = reading.read_document(document)
-    invoice = transcribe(source).checked_by(occurs_in(source, reading.COPIED), totals_reconcile())
-    return bills.post(bills.draft_bill(invoice, [], None))
+def book_invoice(document: Path) -> int:
+    source = read_document(document)
+    invoice = transcribe(source).checked_by(occurs_in(source, PRINTED), totals_reconcile())
+    return post(draft_bill(invoice))
 
 
 @step

@@ -4,7 +4,6 @@ from decimal import Decimal
 
 import pytest
 
-from tests.invoices.paperwork import picking
 from tests.web import office
 
 FLOWS = """
@@ -13,7 +12,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from handrail import effect, step, workflow
+from handrail import approve, effect, step, workflow
+from handrail.documents import load_document
 
 
 class Order(BaseModel):
@@ -28,6 +28,16 @@ def double(amount: Decimal) -> Decimal:
 @step
 def read(files: list[Path], note: str) -> list[str]:
     return [note, *(f"{file.name}: {file.read_text()}" for file in files)]
+
+
+@step
+def text_of(document: Path) -> str:
+    return load_document(document).text
+
+
+@workflow
+def signed_off(document: Path) -> str:
+    return approve(text_of(document))
 
 
 @effect
@@ -83,21 +93,18 @@ def test_a_run_starts_once_for_its_key_and_keeps_every_digit(own, ended):
     assert [run["id"] for run in own.get("/api/runs?status=completed").json()] == [run_id]
 
 
-def test_an_uploaded_invoice_is_paid_after_approval_through_the_api(program, replies, ended):
+def test_an_uploaded_pdf_is_read_and_approved_under_the_tokens_name(own, ended):
     def upload(name):
-        file = (name, (office.INVOICES / "2-over-the-limit.pdf").read_bytes())
-        parts = {"workflow": "pay_invoice", "key": "mail-1"}
-        return program.post("/api/runs/upload", data=parts, files={"document": file}).json()
+        parts, file = {"workflow": "signed_off", "key": "mail-1"}, (name, office.PDF.read_bytes())
+        return own.post("/api/runs/upload", data=parts, files={"document": file}).json()
 
-    replies.append(picking(0))
     run_id = upload("invoice.pdf")["id"]
     ended(run_id)
-    (task,) = program.get("/api/tasks").json()
-    decided = program.post(f"/api/tasks/{task['id']}/decision", json={"action": "approve"}).json()
+    (task,) = own.get("/api/tasks").json()
+    decided = own.post(f"/api/tasks/{task['id']}/decision", json={"action": "approve"}).json()
 
-    assert "over the limit" in task["reason"]
     assert (decided["decision"]["by"], decided["decision"]["authenticated"]) == ("clerk", True)
-    assert ended(run_id).output["total"] == "8470.00"
+    assert "TM-20418" in ended(run_id).output
     assert upload("the same, renamed.pdf")["id"] == run_id
 
 

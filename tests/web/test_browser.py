@@ -249,10 +249,12 @@ def test_typed_work_survives_a_refusal_and_the_end_of_the_session(served, window
     expect(page.get_by_label(AMOUNT)).to_have_value("127.00")
 
 
-def test_the_queue_is_worked_by_keyboard(window, ask):
-    ask()
-    task = ask(supplier="Larkmoor")
+def test_an_empty_queue_fills_by_itself_and_is_worked_by_keyboard(window, ask):
     page = window("clerk")
+    ask()
+    expect(page.get_by_role("link", name="Acme")).to_be_visible()
+    task = ask(supplier="Larkmoor")
+    page.reload()
 
     for key in ("j", "j", "Enter"):
         page.keyboard.press(key)

@@ -4,7 +4,7 @@ import csv
 import io
 
 from handrail import Reviewer
-from handrail.web import queue_pages
+from handrail.web import queue_pages, queues
 from tests.web import office
 
 
@@ -69,6 +69,13 @@ def test_a_decision_leads_on_to_the_next_task_that_this_person_can_approve(clerk
 
     assert visited == [f"/tasks/{last.id}", f"/tasks/{first.id}", "/"]
     assert clerk.page("/").rows == ids(claimed, own)
+
+
+def test_many_tasks_that_are_not_for_me_do_not_pass_for_an_empty_queue(clerk, ask, monkeypatch):
+    monkeypatch.setattr(queues, "_LOOK_AHEAD", 2)
+    tasks = [ask(office.pay_apart, by="clerk"), ask(office.pay_apart, by="clerk"), ask()]
+
+    assert clerk.page("/next").path == f"/tasks/{tasks[2].id}"
 
 
 def test_the_next_task_stays_inside_the_search(clerk, ask):

@@ -5,11 +5,13 @@ from decimal import Decimal
 from uuid import uuid4
 
 from flows.pay_invoice import pay_invoice
-from handrail import workflow
+from handrail import each, step, workflow
 from handrail.audit.erasure import erase
 from handrail.measure.marks import marks_of
 from handrail.web.run_graph import draw
 from tests.web import office
+
+STRAIGHT = r"([\d.]+) ([\d.]+)V([\d.]+)"
 
 
 def fates(page):
@@ -26,14 +28,25 @@ def test_the_graph_is_coloured_by_fate(clerk, misread):
     }
 
 
-def test_every_step_is_drawn_below_those_that_it_needs_and_apart_from_all():
+def test_every_step_is_drawn_below_those_that_it_needs_and_no_edge_runs_behind_one():
+    @step
+    def add(first: float, others: list[float]) -> float:
+        return first + sum(others)
+
     @workflow
-    def diamond(number: int) -> list[float]:
-        return [office.invert(number), office.invert(2)]
+    def uneven(numbers: list[int]) -> float:
+        return add(office.invert(2), each(numbers, office.invert))
 
-    for flow in (pay_invoice, diamond):
-        boxes = {box.node: box for box in draw(flow, []).boxes}
+    for flow in (pay_invoice, uneven):
+        drawing = draw(flow, [])
+        boxes = {box.node: box for box in drawing.boxes}
+        (width, height), straights = drawing.box, re.findall(STRAIGHT, " ".join(drawing.edges))
 
+        assert not any(
+            box.x <= float(x) <= box.x + width and float(top) < box.y + height / 2 < float(bottom)
+            for x, top, bottom in straights
+            for box in boxes.values()
+        )
         assert len({(box.x, box.y) for box in boxes.values()}) == len(boxes) > 1
         assert all(
             boxes[n].y < box.y for box in boxes.values() for n in box.node.needs & boxes.keys()

@@ -80,7 +80,7 @@ _BUTTONS: dict[Action, Button] = {
 
 def buttons_for(task: Task) -> list[Button]:
     buttons = [_worded(_BUTTONS[action], task) for action in task.actions]
-    if task.kind in ("failed_check", "approval") and task.state.opened.editable:
+    if task.kind in ("failed_check", "approval"):
         buttons.insert(1, _OVERRIDE)
     return buttons
 

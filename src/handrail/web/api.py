@@ -56,6 +56,8 @@ class _ExactRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_exactly(request: Request) -> Response:
+            if self.body_field and "json" not in request.headers.get("content-type", "").lower():
+                raise HTTPException(415, "Send the header 'Content-Type: application/json'.")
             return await handle(_ExactRequest(request.scope, request.receive))
 
         return handle_exactly

@@ -51,6 +51,7 @@ def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
         app.include_router(pages.router, dependencies=[Depends(posted)], include_in_schema=False)
     app.include_router(api.router)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", summary="Whether the inbox can reach its journal")
     def health() -> dict[str, str]:
         with inbox.database.plain(write=False) as sql:

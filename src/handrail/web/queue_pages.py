@@ -45,10 +45,17 @@ def queue(
         counts=narrowing.counts(account, tallies),
         workflows=_offered([tally.workflow for tally in tallies], narrowing.workflow),
         kinds=_offered([tally.kind for tally in tallies], narrowing.kind),
+        pulse=_pulse(tallies),
         page=page,
         skip=skip,
         more=len(found) > PAGE,
     )
+
+
+@router.get("/pulse")
+def pulse(inbox: TheInbox) -> Response:
+    """An empty queue asks this, and is shown again once it has something to show."""
+    return Response(_pulse(listing.tallies(inbox.database)), media_type="text/plain")
 
 
 @router.get("/next")
@@ -109,6 +116,10 @@ def _approve_plain(inbox: Inbox, task_id: str, reviewer: Reviewer) -> None:
         raise DecisionError("This is no plain approval. Open it to decide it.")
     inbox.engine.decide(task.id, "approve", by=reviewer, carry_on=False)
     inbox.carrier.carry_on(task.run_id)
+
+
+def _pulse(tallies: Sequence[listing.Tally]) -> str:
+    return str(sum(tally.tasks for tally in tallies))
 
 
 def _offered(found: Sequence[str], chosen: str) -> list[str]:

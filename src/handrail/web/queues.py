@@ -19,7 +19,7 @@ from handrail.web.context import Inbox
 View = Literal["all", "for-me", "mine"]
 Words = Annotated[str, Query(max_length=200)]
 
-_LOOK_AHEAD = 25
+_LOOK_AHEAD = 100
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,10 @@ def next_task(
 
     here = listing.find_task(database, after) if after else None
     for start in (here, None) if here else (None,):
-        for row in listing.queue(database, wanted, limit=_LOOK_AHEAD, after=start):
-            if row.id != after and not _has_conflict(inbox, account, row):
+        rows = listing.queue(database, wanted, limit=_LOOK_AHEAD + 1, after=start)
+        for number, row in enumerate(rows):
+            # Each look reads a run. Past the bound, the task's own page tells of a conflict.
+            if row.id != after and (number == _LOOK_AHEAD or _can_approve(inbox, account, row)):
                 return row
     return None
 
@@ -106,9 +108,9 @@ def _within_reach(wanted: TaskFilter, account: Account, tallies: list[Tally]) ->
     return replace(wanted, free_for=account.name, groups=groups)
 
 
-def _has_conflict(inbox: Inbox, account: Account, row: TaskRow) -> bool:
+def _can_approve(inbox: Inbox, account: Account, row: TaskRow) -> bool:
     try:
         task = inbox.engine.get_task(row.id)
     except HandrailError:
-        return True  # One damaged run must not stop the queue.
-    return conflict_of(task.history, task.state, account.name) is not None
+        return False  # One damaged run must not stop the queue.
+    return conflict_of(task.history, task.state, account.name) is None

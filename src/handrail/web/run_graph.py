@@ -1,10 +1,11 @@
 """Lays a workflow's graph out from top to bottom, with each node's fate in one run."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from handrail.engine.paths import address_of
 from handrail.engine.views import StepView
@@ -12,11 +13,21 @@ from handrail.graph.nodes import Node, Pack, Scope
 from handrail.graph.workflows import Workflow
 
 _WIDTH, _HEIGHT = 150, 44
-_ACROSS, _DOWN = _WIDTH + 14, _HEIGHT + 24
+_DOWN = _HEIGHT + 26
+_GAP, _LANE = 14, 20
 _MARGIN = 2
 _MOST_NODES = 200
 _WORST_FIRST = ("failed", "unknown", "running", "escalated", "unfinished", "repaired", "passed")
 
+
+class Lane(NamedTuple):
+    start: Node
+    end: Node
+    depth: int
+
+
+Stop = Node | Lane
+Point = tuple[float, float]
 Needs = dict[Node, set[Node]]
 
 
@@ -48,24 +59,26 @@ def draw(workflow: Workflow[..., Any], steps: Iterable[StepView]) -> Drawing | N
     if not 0 < len(needs) <= _MOST_NODES:
         return None
     needs = _without_shortcuts(needs)
-    rows = _rows(needs)
-    widest = max(map(len, rows))
-
-    places: dict[Node, tuple[float, float]] = {}
-    for depth, row in enumerate(rows):
-        row.sort(key=lambda node: fmean([places[need][0] for need in needs[node]] or [0]))
-        for column, node in enumerate(row):
-            x = (column + (widest - len(row)) / 2) * _ACROSS
-            places[node] = x + _MARGIN, depth * _DOWN + _MARGIN
+    depths = _depths(needs)
+    # An edge that spans rows gets a lane of its own in each, so that it runs behind no box.
+    routes: list[list[Stop]] = [
+        [need, *(Lane(need, node, at) for at in range(depths[need] + 1, depths[node])), node]
+        for node in needs
+        for need in sorted(needs[node], key=lambda need: need.address)
+    ]
+    lanes: dict[Stop, int] = {
+        stop: stop.depth for route in routes for stop in route if isinstance(stop, Lane)
+    }
+    places = _places(depths | lanes, routes)
 
     ran: defaultdict[str, list[StepView]] = defaultdict(list)
     for step in steps:
         ran[address_of(step.path)].append(step)
     return Drawing(
-        boxes=[_box(node, *place, ran) for node, place in places.items()],
-        edges=[_edge(places[need], places[node]) for node in needs for need in needs[node]],
-        width=(widest - 1) * _ACROSS + _WIDTH + 2 * _MARGIN,
-        height=(len(rows) - 1) * _DOWN + _HEIGHT + 2 * _MARGIN,
+        boxes=[_box(node, places[node][0] - _WIDTH / 2, places[node][1], ran) for node in needs],
+        edges=[_edge([places[stop] for stop in route]) for route in routes],
+        width=max(x + _width(stop) / 2 for stop, (x, _) in places.items()) + _MARGIN,
+        height=max(depths.values()) * _DOWN + _HEIGHT + 2 * _MARGIN,
         fingerprint=workflow.fingerprint,
     )
 
@@ -99,12 +112,35 @@ def _without_shortcuts(needs: Needs) -> Needs:
     return direct
 
 
-def _rows(needs: Needs) -> list[list[Node]]:
-    depths: Counter[Node] = Counter()
+def _depths(needs: Needs) -> dict[Stop, int]:
+    depths: dict[Stop, int] = {}
     for node, own in needs.items():
         depths[node] = max((depths[need] + 1 for need in own), default=0)
-    deepest = max(depths.values())
-    return [[node for node in needs if depths[node] == depth] for depth in range(deepest + 1)]
+    return depths
+
+
+def _places(depths: dict[Stop, int], routes: list[list[Stop]]) -> dict[Stop, Point]:
+    """The middle of each stop's top. A row is ordered by where its edges come from."""
+    above: defaultdict[Stop, list[Stop]] = defaultdict(list)
+    for route in routes:
+        for upper, lower in pairwise(route):
+            above[lower].append(upper)
+    rows = [
+        [stop for stop in depths if depths[stop] == at] for at in range(max(depths.values()) + 1)
+    ]
+    widths = [sum(_width(stop) + _GAP for stop in row) for row in rows]
+
+    places: dict[Stop, Point] = {}
+    for depth, row in enumerate(rows):
+        left = _MARGIN + (max(widths) - widths[depth]) / 2
+        for stop in sorted(row, key=lambda one: fmean([places[up][0] for up in above[one]] or [0])):
+            places[stop] = left + _width(stop) / 2, _MARGIN + depth * _DOWN
+            left += _width(stop) + _GAP
+    return places
+
+
+def _width(stop: Stop) -> int:
+    return _LANE if isinstance(stop, Lane) else _WIDTH
 
 
 def _box(node: Node, x: float, y: float, ran: dict[str, list[StepView]]) -> Box:
@@ -116,7 +152,9 @@ def _box(node: Node, x: float, y: float, ran: dict[str, list[StepView]]) -> Box:
     return Box(node, x, y, worst.fate, worst.path, share)
 
 
-def _edge(start: tuple[float, float], end: tuple[float, float]) -> str:
-    x1, y1, x2, y2 = start[0] + _WIDTH / 2, start[1] + _HEIGHT, end[0] + _WIDTH / 2, end[1]
-    turn = y2 - (_DOWN - _HEIGHT)
-    return f"M{x1:g} {y1:g}V{turn:g}C{x1:g} {y2 - 6:g} {x2:g} {turn + 6:g} {x2:g} {y2:g}"
+def _edge(points: list[Point]) -> str:
+    path = f"M{points[0][0]:g} {points[0][1] + _HEIGHT:g}"
+    for (x1, y1), (x2, y2) in pairwise(points):
+        turn = y1 + _HEIGHT
+        path += f"V{turn:g}C{x1:g} {y2 - 6:g} {x2:g} {turn + 6:g} {x2:g} {y2:g}"
+    return path

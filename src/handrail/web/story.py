@@ -12,6 +12,8 @@ from handrail.journal.states import TaskState
 from handrail.web.changes import Change, changes
 from handrail.web.wording import past
 
+_OTHERS_NEEDED = "Its rules asked for other people"
+
 
 @dataclass
 class Entry:
@@ -63,8 +65,9 @@ def _about_task(history: History, task: TaskState, event: e.TaskEvent) -> Iterat
     match event:
         case e.TaskOpened(replaces=str(earlier)):
             made = edits(history.tasks[earlier].opened.value, event.value)
-            did = "edited the value, which voided earlier approvals"
-            yield Entry(event.at, event.edited_by, did, "info", task, event.override, made)
+            by = event.edited_by if made else None
+            did = "edited the value, which voided earlier approvals" if made else _OTHERS_NEEDED
+            yield Entry(event.at, by, did, "info", task, event.override, made)
         case e.TaskDecided():
             made = edits(task.opened.value, event.value)
             failed = [problem.message for problem in problems_of(event.verdicts)]

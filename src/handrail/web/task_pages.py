@@ -115,7 +115,7 @@ def _checked(inbox: Inbox, task: Task, form: Form | None) -> Form | None:
         return form
     if task.kind == "approval":
         form.point_out(task.problems)
-    elif not form.root.changed or not form.is_typed_in:
+    elif not form.root.changed:
         form.object_to(task.problems)  # These include what the slow checks found.
 
     if form.root.changed and form.is_readable:
@@ -221,7 +221,9 @@ def _page(
 def _outcome(task: Task, button: Button) -> str:
     state = task.state
     if state.withdrawn:
-        return f"Your edit is recorded, as a new task for approval: {task.title}"
+        return f"Recorded, as a new task for approval: {task.title}"
     if state.is_open:
         return f"Approval {len(state.votes)} of {state.quorum} is recorded: {task.title}"
-    return f"{'Audited' if task.kind == 'audit' else label(past(button.action))}: {task.title}"
+    done = "audited" if task.kind == "audit" else past(button.action)
+    corrected = button.action == "approve" and state.value != state.opened.value
+    return f"{f'Corrected and {done}' if corrected else label(done)}: {task.title}"

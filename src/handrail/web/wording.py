@@ -9,13 +9,14 @@ from handrail.engine.views import moment
 
 __all__ = ["counted", "dollars", "duration", "iso", "label", "past", "pretty", "span", "stamp"]
 
+_INITIALS = re.compile(r"\b(id|vat|iban|bic|url|sku|api|pdf|po)\b")
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
 
 def label(name: object) -> str:
     """`unit_price` and `unitPrice` as "Unit price"."""
     words = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda m: f" {m[0].lower()}", str(name))
-    words = words.replace("_", " ").strip()
+    words = _INITIALS.sub(lambda found: found[0].upper(), words.replace("_", " ").strip())
     return words[:1].upper() + words[1:]
 
 

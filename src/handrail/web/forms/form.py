@@ -18,11 +18,12 @@ class Form:
     ) -> None:
         self.root = Builder(schema, editable, typed or {}).build(Place(), schema, before)
         self.fields = list(self.root.walk())
-        self.is_typed_in = typed is not None
         self.is_readable = not any(field.fault for field in self.fields)
         for field in self.fields:
-            # A blank form is not yet at fault.
-            field.problems += [field.fault] if field.fault and self.is_typed_in else []
+            if typed is None:  # A blank form is neither changed nor yet at fault.
+                field.changed = False
+            elif field.fault:
+                field.problems.append(field.fault)
         self._by_path = {field.path: field for field in self.fields if not field.is_fixed}
 
     @property

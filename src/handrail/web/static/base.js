@@ -77,12 +77,12 @@ bulk?.closest("form").addEventListener("change", ({ target }) => {
   document.getElementById("picked-titles").replaceChildren(...items);
 });
 
-// A run that is under way is shown again as soon as it has moved.
+// A run that is under way, or an empty queue, is shown again once it has changed.
 const watched = document.querySelector("[data-watch]");
 async function watch() {
   const answer = await fetch(watched.dataset.watch).catch(() => null);
   const moved = answer?.ok && (await answer.text()) !== watched.dataset.seen;
-  if (moved && !document.querySelector("dialog[open]")) location.reload();
-  else if (!answer || answer.ok) setTimeout(watch, 1000);
+  if (moved && !document.querySelector("dialog[open], input:focus")) location.reload();
+  else if (!answer || answer.ok) setTimeout(watch, watched.dataset.every ?? 1000);
 }
 if (watched) setTimeout(watch, 300);
