@@ -1,19 +1,21 @@
 from pathlib import Path
 
 from handrail import workflow
-from handrail.checks import occurs_in, totals_reconcile
+from handrail.checks import totals_reconcile
 from schemas.invoice import Invoice
+from steps.intake import listed_suppliers, read_document
 from steps.matching import INVOICE_FIELDS, signed_as_labelled
-from steps.reading import COPIED, extract, labels_agree, read_document, sums_explained
+from steps.reading import as_stated, extract, labels_agree, sums_explained
 
 
 @workflow(compare=INVOICE_FIELDS, align=signed_as_labelled)
 def read_invoice(document: Path) -> Invoice:
-    """Read an invoice from a PDF or a text file."""
+    """Read an invoice or a receipt: a PDF, a scan, a photo, an e-invoice, a mail or text."""
     source = read_document(document)
-    return extract(source).checked_by(
-        occurs_in(source, COPIED),
-        labels_agree(source),
+    known = listed_suppliers(source)
+    return extract(source, known).checked_by(
+        as_stated(source, known),
+        labels_agree(source, known),
         totals_reconcile(),
-        sums_explained(source),
+        sums_explained(source, known),
     )

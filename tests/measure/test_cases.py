@@ -1,7 +1,9 @@
 import json
+from datetime import date
 from pathlib import Path
 
 import pytest
+from openpyxl import Workbook
 
 from handrail import InputError, step, workflow
 from handrail.measure.evaluation.running import plan
@@ -65,6 +67,17 @@ def test_a_file_as_people_save_it_gives_the_same_cases(read, name):
     assert [{"id": c.id, "input": c.input, "expected": c.expected} for c in cases] == OBJECTS
 
 
+def test_a_workbooks_numbers_and_dates_are_taken_as_they_are(read, tmp_path):
+    book = Workbook()
+    book.active.append(["Text", "Total", "Day"])
+    book.active.append(["first", 1.234, date(2026, 3, 4)])
+    book.save(file := tmp_path / "saved.xlsx")
+
+    (case,) = read(file.read_bytes(), "cases.xlsx")
+
+    assert case.expected == {"total": "1.234", "day": "2026-03-04"}
+
+
 def test_a_cell_may_hold_json_null_or_a_steps_label(read):
     table = 'text,items,number,steps.tidy,notes\n" a\nb ","[1.5, 2]",null,a,from March\n'
     (case,) = read(table)
@@ -91,7 +104,7 @@ def test_a_cell_may_hold_json_null_or_a_steps_label(read):
         ("id,text,total\n1,a,1\n1,b,2", r"Line 3 .* also that of line 2"),
         ("one,two\n1,2", "no row of headings"),
         ("text,total\n", "has no rows"),
-        (b"PK\x03\x04\x00\x01\x02\x03\x04\x05", "Save it as CSV"),
+        (bytes(range(1, 9)), "Save it as CSV"),
     ],
 )
 def test_a_bad_or_ambiguous_table_is_refused_with_its_line(read, table, message):

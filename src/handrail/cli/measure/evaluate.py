@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def evaluate(
     flow: Flow,
-    cases: Annotated[Path, typer.Argument(metavar="CASES", help="JSON Lines or CSV.")],
+    cases: Annotated[Path, typer.Argument(metavar="CASES", help="JSON Lines, CSV or xlsx.")],
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Runs of each case.")] = 1,
     model: Model = None,
     name: Annotated[

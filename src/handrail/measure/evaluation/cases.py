@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from handrail.documents.rows import Row, key_of, read_rows
 from handrail.errors import InputError
 from handrail.measure.evaluation.labels import Labels
 from handrail.measure.evaluation.results import Case
-from handrail.measure.evaluation.rows import Row, key_of, read_rows
 from handrail.measure.evaluation.spellings import Speller, field_named, named
 from handrail.measure.shapes import Shape
 
@@ -36,7 +36,7 @@ def read_cases(file: Path, labels: Labels, digest: Callable[[dict[str, Any]], st
             case = _case(row, values, labels, speller)
             case.digest = digest(case.input)
             if earlier := cases.get(case.id):
-                raise ValueError(f"the id {case.id!r:.60} is also that of {earlier.where.lower()}")
+                raise ValueError(f"the id {case.id!r:.60} is also that of {earlier.where}")
             cases[case.id] = case
         except (ValueError, InputError) as error:
             faults.append(f"{row.where}: {error}" + ("" if str(error)[-1] in ".?" else "."))
@@ -66,7 +66,7 @@ def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) ->
         id=f"line {row.line}" if case_id in (None, "") else str(case_id).strip(),
         input={},
         has_expected="expected" in parts,
-        where=f"Line {row.line}",
+        where=f"line {row.line}",
     )
     for key, value in given.items():
         name = named(key, list(labels.inputs), "the input")
@@ -157,11 +157,13 @@ def _nested(
         for name in place[:-1]:
             if not isinstance(inner := inner.setdefault(name, {}), dict):
                 raise ValueError(f"{name} is given both whole and in parts")
-        inner[place[-1]] = text if place == ["id"] else _cell(text, place, labels, speller)
+        shape, is_number = _shape_at(place, labels), heading in row.numbers
+        cell = speller.cell(text, shape, ".".join(place), is_number=is_number)
+        inner[place[-1]] = text if place == ["id"] else cell
     return values
 
 
-def _cell(text: str, place: list[str], labels: Labels, speller: Speller) -> Any:
+def _shape_at(place: list[str], labels: Labels) -> Shape:
     match place:
         case ["expected", *names]:
             shape = labels.result.shape
@@ -173,4 +175,4 @@ def _cell(text: str, place: list[str], labels: Labels, speller: Speller) -> Any:
             shape, names = Shape(), []
     for name in names:
         shape = shape.field(name)
-    return speller.cell(text, shape, ".".join(place))
+    return shape

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from handrail.documents.rows import key_of
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.paths import address_of
 from handrail.errors import DefinitionError
 from handrail.graph.codec import Codec
 from handrail.graph.nodes import EffectNode, Node, Pack
 from handrail.measure.evaluation.results import Case
-from handrail.measure.evaluation.rows import key_of
 from handrail.measure.evaluation.spellings import named
 from handrail.measure.matching import Matcher
 from handrail.measure.shapes import Shape

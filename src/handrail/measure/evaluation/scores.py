@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from handrail.documents.rows import key_of, read_rows
 from handrail.errors import InputError
 from handrail.graph.codec import Codec
 from handrail.measure.evaluation.results import Evaluation
-from handrail.measure.evaluation.rows import key_of, read_rows
 from handrail.measure.evaluation.spellings import Speller, truth
 from handrail.measure.matching import as_number
 from handrail.measure.shapes import Shape
@@ -46,7 +46,9 @@ def of_table(file: Path, column: str) -> Scored:
         try:
             if score in (None, "") or label in (None, ""):
                 raise ValueError(f"it needs a value in {wanted}")
-            found.append((float(speller.cell(str(score), number, column)), truth(label, "right")))
+            exact = not row.separator or key_of(column) in map(key_of, row.numbers)
+            score = speller.cell(str(score), number, column, is_number=exact)
+            found.append((float(score), truth(label, "right")))
         except ValueError as error:
             raise InputError(f"{row.where}: {error}.") from None
     return found

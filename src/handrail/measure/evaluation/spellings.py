@@ -11,7 +11,7 @@ from typing import Any
 
 from handrail.documents.amounts import decimal_mark_of, find_amounts
 from handrail.documents.dates import day_orders_in, find_dates
-from handrail.measure.evaluation.rows import Row, key_of, parse_json
+from handrail.documents.rows import Row, key_of, parse_json
 from handrail.measure.matching import as_number
 from handrail.measure.shapes import Shape
 
@@ -30,13 +30,13 @@ class Speller:
         self._rows = rows
         self._folder = folder
 
-    def cell(self, text: str, shape: Shape, name: str) -> Any:
-        """A table's cell, which is text whatever it stands for."""
+    def cell(self, text: str, shape: Shape, name: str, *, is_number: bool = False) -> Any:
+        """A table's cell, which is text whatever it stands for, unless a workbook knows better."""
         kinds = shape.types - {"null"}
         if text.lower() == "null" and (kinds != shape.types or not kinds):
             return None
         if shape.is_number:
-            return self._number(text, shape, name, as_in_json=False)
+            return self._number(text, shape, name, as_in_json=is_number)
         if "string" in kinds or kinds == {"boolean"}:
             return text
         try:
