@@ -14,22 +14,40 @@ def page():
         yield page
 
 
-def field(dialog, label):
-    return dialog.locator(".p-label").filter(has=dialog.page.get_by_text(label, exact=True)).last
+def add_schedule(page, seconds, picture):
+    page.get_by_role("button", name="Schedule", exact=True).click()
+    page.get_by_role("combobox", name="Interval").click()
+    page.get_by_role("option", name="Seconds").click()
+    page.get_by_role("textbox", name="Value").fill(str(seconds))
+    page.screenshot(path=picture)
+    page.get_by_role("button", name="Save").click()
+
+
+def correct_and_approve(page, amount, picture):
+    page.get_by_role("button", name="Open menu").click()
+    page.get_by_role("menuitem", name="Resume").click()
+    form = page.get_by_role("dialog", name="Resume Flow Run")
+    form.get_by_text("999 is not on the bill.").wait_for()
+    assert form.get_by_role("textbox", name="amount").input_value() == "999"
+
+    form.get_by_role("button", name="Select Decision").click()
+    page.get_by_role("option", name="approve").click()
+    form.get_by_role("textbox", name="Your name").fill("clerk")
+    form.get_by_role("textbox", name="amount").fill(amount)
+    page.screenshot(path=picture)
+    form.get_by_role("button", name="Resume").click()
 
 
 def test_a_run_is_scheduled_in_the_ui_and_its_task_is_answered_in_the_resume_form(
     page, site, tmp_path
 ):
+    page.goto(site.api.ui)
+    page.wait_for_url("**/dashboard*")
+    ui = page.url.partition("/dashboard")[0]
+
     deployment = site.api.deployment("pay_monthly")["id"]
-    page.goto(f"{site.api.ui}/deployments/deployment/{deployment}")
-    page.get_by_role("button", name="Schedule", exact=True).click()
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_role("spinbutton").fill("15")
-    dialog.get_by_role("button", name="Minutes").click()
-    page.get_by_text("Seconds", exact=True).last.click()
-    page.screenshot(path=tmp_path / "1-schedule.png")
-    dialog.get_by_role("button", name="Save").click()
+    page.goto(f"{ui}/deployments/deployment/{deployment}")
+    add_schedule(page, 15, tmp_path / "1-schedule.png")
 
     ours = {"deployments": {"id": {"any_": [deployment]}}}
     begun = {"flow_runs": {"state": {"type": {"not_any_": ["SCHEDULED"]}}}}
@@ -39,27 +57,20 @@ def test_a_run_is_scheduled_in_the_ui_and_its_task_is_answered_in_the_resume_for
     flow_run = FlowRun(site.api, first["id"])
     flow_run.reaches("Suspended")
 
-    page.goto(f"{site.api.ui}/runs/flow-run/{flow_run.id}")
-    page.get_by_role("button", name="Resume").click()
-    dialog.get_by_text("999 is not on the bill.").wait_for()
-    field(dialog, "Decision").get_by_role("group").get_by_role("button").click()
-    page.get_by_text("approve", exact=True).last.click()
-    field(dialog, "Your name").get_by_role("textbox").fill("clerk")
-    amount = field(dialog, "amount").get_by_role("textbox")
-    assert amount.input_value() == "999"
-    amount.fill("80")
-    page.screenshot(path=tmp_path / "2-resume.png")
-    dialog.get_by_role("button", name="Submit").click()
+    page.goto(f"{ui}/runs/flow-run/{flow_run.id}")
+    correct_and_approve(page, "80", tmp_path / "2-resume.png")
 
     flow_run.reaches("Completed")
     assert site.postings("smudged-rent") == ["80"]
 
-    page.goto(f"{site.api.ui}/runs/flow-run/{flow_run.id}?tab=Task+Runs")
-    page.get_by_role("link", name="effect: settle/post").wait_for()
+    eventually(lambda: "effect: pay/settle/post" in str(flow_run.task_runs))
+    page.reload()
+    page.get_by_role("tab", name="Task Runs").click()
+    page.get_by_role("link", name="effect: pay/settle/post").wait_for()
     page.screenshot(path=tmp_path / "3-completed.png")
-    [artifact] = site.api(
-        "POST", "/artifacts/filter", {"flow_runs": {"id": {"any_": [flow_run.id]}}}
-    )
-    page.goto(f"{site.api.ui}/artifacts/artifact/{artifact['id']}")
+
+    where = {"flow_runs": {"id": {"any_": [flow_run.id]}}}
+    [artifact] = site.api("POST", "/artifacts/filter", where)
+    page.goto(f"{ui}/artifacts/artifact/{artifact['id']}")
     page.get_by_role("cell", name="escalated").wait_for()
     page.screenshot(path=tmp_path / "4-summary.png")

@@ -112,6 +112,22 @@ def test_events_tell_automations_of_the_task_and_hold_no_values(site, corrected)
     assert "smudged" not in str([opened, decided])
 
 
+def test_a_spent_budget_sets_off_an_automation(site):
+    trigger = {
+        "type": "event",
+        "posture": "Reactive",
+        "expect": ["handrail.budget.spent"],
+        "match": {"handrail.workflow": "pay_thriftily"},
+    }
+    automation = {"name": "Spent", "trigger": trigger, "actions": [{"type": "do-nothing"}]}
+    site.api("POST", "/automations/", automation)
+
+    site.api.launch("pay_thriftily", number="smudged3")
+
+    fired = {"filter": {"event": {"name": ["prefect.automation.triggered"]}}}
+    eventually(lambda: site.api("POST", "/events/filter", fired)["events"])
+
+
 def test_a_repeated_answer_to_one_task_is_not_taken_for_the_next(site):
     flow_run = site.api.launch("pay_then_confirm", number="C1")
     flow_run.reaches("Suspended")

@@ -15,6 +15,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from handrail import (
+    Budget,
     Policy,
     Problem,
     StepError,
@@ -116,6 +117,11 @@ def pay(number: str, amount: Decimal = Decimal(10)) -> str:
 @workflow
 def pay_monthly() -> str:
     return pay("smudged-rent", Decimal(80))
+
+
+@workflow(budget=Budget(calls=1))
+def pay_thriftily(number: str) -> str:
+    return pay(number, Decimal(10))
 
 
 @workflow
