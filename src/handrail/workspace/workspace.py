@@ -66,8 +66,8 @@ class Workspace(BaseModel):
             base=commit,
             commit=commit,
             tree=store.git.line("rev-parse", f"{commit}^{{tree}}"),
-            hidden=hidden,
-            protected=protected,
+            hidden=tuple(hidden),
+            protected=tuple(protected),
         )
 
     def writing_only(self, *paths: str) -> Self:

@@ -1,0 +1,1 @@
+"""Small faulty repositories, and three ways for a worker to repair them."""
