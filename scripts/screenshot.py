@@ -15,7 +15,7 @@ from PIL import Image
 
 from flows.pay_invoice import pay_invoice
 from handrail import Engine, Reviewer
-from handrail.testing import ScriptedModel, SettableClock
+from handrail.testing import ScriptedModel, SettableClock, calls
 from tests.engine.bills import BAD, LEDGER
 from tests.invoices.paperwork import picking
 from tests.services import browser_page
@@ -35,6 +35,8 @@ def scripted() -> ScriptedModel:
         read_claim=[office.CLAIM],
         mend=[{"code": office.CODE.replace("+ 1", "- 1")}],
         estimate=[BAD],
+        respell=office.SPELLINGS,
+        helper=[calls("invert", number=4), calls("ask_person", question="For which year?")],
     )
 
 
@@ -58,6 +60,7 @@ def fill(engine: Engine, clock: SettableClock) -> dict[str, str]:
         "code": start(office.mend_code, source=office.CODE),
         "unknown-effect": start(office.wire_money, **bill),
         "budget": start(office.thrifty, text="A quote for shelving"),
+        "question": start(office.assist, request="Settle the complaint."),
         "audit": start(office.audited, **bill),
     }
     tasks = {name: run.history.open_tasks[0].id for name, run in runs.items()}
@@ -68,6 +71,8 @@ def fill(engine: Engine, clock: SettableClock) -> dict[str, str]:
         "task-settled": f"/tasks/{corrected.id}",
         "run-completed": f"/runs/{corrected.run_id}?step=transcribe",
         "run-waiting": f"/runs/{runs['approval'].id}",
+        "run-search": f"/runs/{start(office.spell).id}?step=respell",
+        "run-agent": f"/runs/{runs['question'].id}?step=helper",
         "run-failed": f"/runs/{start(office.invert_all, numbers=[4, 0]).id}",
         **{name: f"/{name}" for name in ("history", "runs", "reliability", "account")},
         **{name: f"/{name}" for name in ("sign-in", "missing")},

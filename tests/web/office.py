@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from handrail import Budget, Policy, Problem, approve, check, each, effect, model, step, workflow
+from handrail.agents import agent, search
 from handrail.checks import occurs_in, totals_reconcile
 from handrail.documents import Document, load_document
 from schemas.invoice import Invoice
@@ -210,9 +211,44 @@ def thrifty(text: str) -> Bill:
 
 @step
 def invert(number: int) -> float:
+    """One divided by the number."""
     return 1 / number
 
 
 @workflow
 def invert_all(numbers: list[int]) -> list[float]:
     return each(numbers, invert)
+
+
+@check
+def spells(text: str, word: str) -> str | None:
+    return None if text == word else "It is not the word."
+
+
+def shared_letters(text: str) -> int:
+    return sum(a == b for a, b in zip(text, "cart", strict=False)) - text.count("x")
+
+
+@search(str, score=shared_letters, at_most=6)
+def respell(text: str) -> str:
+    return text
+
+
+@workflow
+def spell() -> str:
+    return respell("").checked_by(spells("cart"))
+
+
+SPELLINGS = [f'"{text}"' for text in ("c", "caz", "cazx", "cazxx", "cx", "cart")]
+
+
+@agent(
+    str, tools=[invert], may_ask=str, caps=Budget(calls=9, tokens=99_000, dollars=1, seconds=1e6)
+)
+def helper(request: str) -> str:
+    return request
+
+
+@workflow
+def assist(request: str) -> str:
+    return helper(request).checked_by(spells("done"))

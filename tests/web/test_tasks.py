@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from handrail import approve, step, workflow
-from tests.engine.bills import BAD, GOOD
+from tests.engine.bills import BAD, GOOD, Bill, adds_up
 from tests.web import office
 
 AMOUNT = "value.lines.1.amount"
@@ -65,6 +65,18 @@ def test_an_override_needs_a_reason_and_cannot_pass_the_schema(clerk, misread, e
 
     assert ended(misread.run_id).status == "completed"
     assert "clerk overrode the checks and approved" in clerk.page(f"/tasks/{misread.id}").text
+
+
+def test_a_check_that_bars_an_unedited_approval_shows_at_once(clerk, engine, ended):
+    @workflow
+    def pay(bill: Bill) -> Bill:
+        return approve(bill, editable=["total"], checks=[adds_up()])
+
+    (task,) = engine.run(pay, Bill(**BAD)).tasks
+
+    assert "Net and tax make 119" in clerk.page(f"/tasks/{task.id}").text
+    clerk.decide(task, "override", reason="A fee was agreed")
+    assert ended(task.run_id).status == "completed"
 
 
 def test_a_hint_goes_back_to_the_model(clerk, misread, replies, ended):

@@ -96,6 +96,8 @@ def _worded(button: Button, task: Task) -> Button:
                 question="What is wrong with it?",
                 consequence="It is counted as a silent error. Nothing is undone.",
             )
+        case "question", "approve":
+            return replace(button, label="Answer", once_edited="Answer")
         case "budget", "approve":
             return replace(button, label="Let it go on")
         case _, "reject" if task.state.opened.drops:

@@ -36,7 +36,7 @@ def changes(before: Any, after: Any, trail: tuple[str, ...] = ()) -> Iterator[Ch
         for number, old, new in _rows_that_differ(before, after):
             yield from changes(old, new, (*trail, f"row {number + 1}"))
     elif before != after:
-        yield Change(", ".join(trail) or "Value", _in_words(before), _in_words(after))
+        yield Change(", ".join(trail) or "Value", in_words(before), in_words(after))
 
 
 def line_changes(before: str, after: str) -> list[Line]:
@@ -69,10 +69,10 @@ def _rows_that_differ(before: list[Any], after: list[Any]) -> Iterator[tuple[int
                 yield (first if first + offset < last else start) + offset, *pair
 
 
-def _in_words(value: Any) -> str:
+def in_words(value: Any) -> str:
     if isinstance(value, dict):
-        parts = {name: _in_words(part) for name, part in value.items()}
+        parts = {name: in_words(part) for name, part in value.items()}
         return "; ".join(f"{label(name)}: {part}" for name, part in parts.items() if part)
     if isinstance(value, list):
-        return " | ".join(map(_in_words, value))
+        return " | ".join(map(in_words, value))
     return "" if value is None else value if isinstance(value, str) else json.dumps(value)

@@ -11,6 +11,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from handrail.web import wording
+from handrail.web.attempts import branches, with_unfinished
+from handrail.web.changes import in_words
 from handrail.web.forms import shown
 from handrail.web.sources import readable
 
@@ -30,7 +32,8 @@ def templates() -> Environment:
         auto_reload=False,
     )
     environment.filters.update({name: getattr(wording, name) for name in wording.__all__})
-    environment.filters.update(shown=shown, readable=readable)
+    for view in (shown, readable, in_words, branches, with_unfinished):
+        environment.filters[view.__name__] = view
     # In the address of each static file, so that a browser may keep it until it changes.
     content = b"".join(file.read_bytes() for file in sorted(STATIC.iterdir()))
     environment.globals["release"] = sha256(content).hexdigest()[:10]

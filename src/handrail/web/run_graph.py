@@ -84,10 +84,11 @@ def draw(workflow: Workflow[..., Any], steps: Iterable[StepView]) -> Drawing | N
 
 
 def _needs(scope: Scope, gate: set[Node]) -> Iterator[tuple[Node, set[Node]]]:
-    """A control node is drawn as a gate above the nodes inside it."""
+    """A control node is drawn as a gate above the nodes inside it, and an agent above its tools."""
     for node in scope.nodes:
         if not isinstance(node, Pack):
             yield node, gate.union(*map(_ends, node.needs))
+            yield from ((tool, {node}.union(*map(_ends, tool.needs))) for tool in node.tools)
             for inner in node.scopes:
                 yield from _needs(inner, {node})
 

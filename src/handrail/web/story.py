@@ -43,6 +43,21 @@ def successor(history: History, task: TaskState) -> TaskState | None:
     return next((one for one in history.tasks.values() if one.opened.replaces == task.id), None)
 
 
+def deed(task: TaskState) -> str:
+    """What its decider did, such as "corrected and approved"."""
+    if (decided := task.decided) is None:
+        return task.status
+    edited, kind = decided.value is not None, task.opened.kind
+    if kind == "audit":
+        return f"found the result {'wrong' if edited or decided.action == 'reject' else 'right'}"
+    if decided.action != "approve":
+        return past(decided.action)
+    if kind == "question":
+        return "answered"
+    first = ["corrected"] * edited + ["overrode the checks"] * bool(problems_of(decided.verdicts))
+    return f"{', '.join(first)} and approved" if first else "approved"
+
+
 def edits(before: Json | None, after: Json | None) -> list[Change]:
     if after is None:
         return []
@@ -71,9 +86,8 @@ def _about_task(history: History, task: TaskState, event: e.TaskEvent) -> Iterat
         case e.TaskDecided():
             made = edits(task.opened.value, event.value)
             failed = [problem.message for problem in problems_of(event.verdicts)]
-            did = _decided(task, event, bool(made), bool(failed))
             tone = "bad" if event.action == "reject" else "warn" if failed else "good"
-            yield Entry(event.at, event.by, did, tone, task, event.reason, made, failed)
+            yield Entry(event.at, event.by, deed(task), tone, task, event.reason, made, failed)
         case e.TaskVoted():
             did = f"gave approval {task.votes.index(event) + 1} of {task.quorum}"
             yield Entry(event.at, event.by, did, "good", task, event.reason)
@@ -85,12 +99,3 @@ def _about_task(history: History, task: TaskState, event: e.TaskEvent) -> Iterat
             yield Entry(event.at, None, f"The deadline passed{passed_on}", "warn", task)
         case e.TaskWithdrawn() if successor(history, task) is None:
             yield Entry(event.at, None, "Withdrawn", "", task, event.why)
-
-
-def _decided(task: TaskState, event: e.TaskDecided, edited: bool, overrode: bool) -> str:
-    if task.opened.kind == "audit":
-        return f"found the result {'wrong' if edited or event.action == 'reject' else 'right'}"
-    if event.action != "approve":
-        return past(event.action)
-    first = ["corrected"] * edited + ["overrode the checks"] * overrode
-    return f"{', '.join(first)} and approved" if first else "approved"

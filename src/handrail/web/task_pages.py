@@ -17,13 +17,14 @@ from handrail.journal import listing
 from handrail.people.accounts import Account
 from handrail.web import sources, story
 from handrail.web.actions import Button, buttons_for
+from handrail.web.attempts import of_asking_agent
 from handrail.web.changes import changes
 from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
 from handrail.web.faults import looking_up, status_of
 from handrail.web.forms import ABSENT, Form
 from handrail.web.pages import go_to, render
 from handrail.web.queues import Narrowed, Narrowing, bar_to_deciding, next_task
-from handrail.web.wording import label, past
+from handrail.web.wording import label
 
 router = APIRouter(prefix="/tasks/{task_id}")
 
@@ -48,8 +49,7 @@ def decide(
     task = _task(inbox, task_id)
     form = _form(task, typed)
     try:
-        button = _pressed(task, typed)
-        _decide(inbox, account, task, button, form, typed)
+        _decide(inbox, account, task, _pressed(task, typed), form, typed)
     except HandrailError as error:
         return _refused(request, inbox, narrowing, task_id, typed, error)
     finally:
@@ -58,7 +58,7 @@ def decide(
 
     following = next_task(inbox, account, narrowing, task.id)
     address = f"/tasks/{following.id}" if following else "/"
-    outcome = _outcome(_task(inbox, task.id), button)
+    outcome = _outcome(_task(inbox, task.id))
     return go_to(request, address + narrowing.query, outcome, run=task.run_id, task=task.id)
 
 
@@ -118,9 +118,12 @@ def _checked(inbox: Inbox, task: Task, form: Form | None) -> Form | None:
     elif not form.root.changed:
         form.object_to(task.problems)  # These include what the slow checks found.
 
-    if form.root.changed and form.is_readable:
+    # An approval's checks bar it even unedited, which is better known before than after.
+    may_be_barred = task.kind == "approval" and any(field.editable for field in form.fields)
+    if (form.root.changed or may_be_barred) and form.is_readable:
         try:
-            form.object_to(inbox.engine.preview(task.id, form.value))
+            value = form.value if form.root.changed else UNCHANGED
+            form.object_to(inbox.engine.preview(task.id, value))
         except HandrailError as error:
             form.object_to([Problem(str(error))])
     return form
@@ -212,18 +215,17 @@ def _page(
         story=story.story_of_task(task.history, state),
         successor=story.successor(task.history, state),
         attempts=attempts,
+        agent=of_asking_agent(task),
         between=list(changes(attempts[-2].value, attempts[-1].value)) if attempts[1:] else [],
         intent=step and step.intent,
         **{"refusal": "", "typed": {}, "unsaved": []} | details,
     )
 
 
-def _outcome(task: Task, button: Button) -> str:
+def _outcome(task: Task) -> str:
     state = task.state
     if state.withdrawn:
         return f"Recorded, as a new task for approval: {task.title}"
     if state.is_open:
         return f"Approval {len(state.votes)} of {state.quorum} is recorded: {task.title}"
-    done = "audited" if task.kind == "audit" else past(button.action)
-    corrected = button.action == "approve" and state.value != state.opened.value
-    return f"{f'Corrected and {done}' if corrected else label(done)}: {task.title}"
+    return f"{label(story.deed(state))}: {task.title}"

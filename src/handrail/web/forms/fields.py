@@ -145,6 +145,8 @@ class Builder:
         only = built.options[0][0] if len(built.options) == 1 and built.required else ""
         built.text = self._given(built, shown or only)
 
+        # Pressing a key by mistake must not answer a question with an empty text.
+        may_be_empty = before is not ABSENT or (built.required and place.depth > 0)
         if not built.editable or (before is not ABSENT and built.text == shown):
             built.value = before
         elif built.text.strip():
@@ -152,7 +154,7 @@ class Builder:
                 built.value = text.value_of(shape.kind, built.text, before)
             except ValueError as error:
                 built.fault = str(error)
-        elif shape.kind == "text" and left_out and (built.required or before is not ABSENT):
+        elif shape.kind == "text" and left_out and may_be_empty:
             built.value = ""
         elif built.required:
             built.fault = "This needs a value."
