@@ -2,7 +2,7 @@
 
 import re
 
-from handrail import context, effect, step
+from handrail import StepError, context, effect, step
 from handrail.workspace import Workspace
 from schemas.code_change import Change, Plan, Progress, Project
 from steps.code_tests import faults
@@ -36,5 +36,7 @@ def change_title(change: Change) -> str:
 
 @effect(idempotent=True, simulate=lambda change: change)
 def create_branch(change: Change, workspace: Workspace) -> Change:
+    if (workspace.repository, workspace.diff()) != (change.repository, change.diff):
+        raise StepError("The commits are not the ones that were reviewed. Start a new run.")
     workspace.create_branch(change.branch)
     return change

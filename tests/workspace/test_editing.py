@@ -153,6 +153,8 @@ def test_a_branch_is_made_once_on_top_of_the_history_and_is_all_that_changes(tmp
     assert all(n.startswith(".git/objects/") or n.endswith("refs/heads/fix") for n in changed)
     with pytest.raises(StepError, match="already has another branch main"):
         done.create_branch("main")
+    with pytest.raises(StepError, match="in no commit"):
+        done.write("c", "").create_branch("more")
 
 
 def test_no_hook_filter_or_variable_of_the_users_has_any_say(repository, tmp_path, monkeypatch):

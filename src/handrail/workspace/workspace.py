@@ -145,6 +145,10 @@ class Workspace(BaseModel):
 
     def create_branch(self, name: str) -> None:
         """Put the commits on a new branch of the repository. Call it from an idempotent effect."""
+        if self._store.git.resolve(f"{self.commit}^{{tree}}") != self.tree:
+            raise StepError(
+                "The workspace has edits that are in no commit. Call committed() first."
+            )
         theirs, branch = Git(Path(self.repository)), f"refs/heads/{name}"
         found = theirs.resolve(branch)
         if found == self.commit:
