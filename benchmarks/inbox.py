@@ -19,6 +19,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
+from typing import Any
 
 import httpx2
 
@@ -116,7 +117,7 @@ def site(runs: int, open_tasks: int) -> Iterator[Site]:
     with tempfile.TemporaryDirectory(prefix="handrail-benchmark-") as home:
         journal = f"sqlite:///{home}/journal.db"
         model = ScriptedModel(*[transcript("127.00")] * 4, transcript())
-        given = {"project": PROJECT, "model": model, "resources": {LEDGER: []}}
+        given: dict[str, Any] = {"project": PROJECT, "model": model, "resources": {LEDGER: []}}
         with Engine(home=home, database_url=journal, **given) as engine:
             seed(engine, runs, open_tasks)
             Accounts(engine.journal.database).add("clerk")

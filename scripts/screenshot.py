@@ -106,7 +106,7 @@ def of_every_page(served: Served, pages: dict[str, str], folder: Path) -> None:
 
 def main() -> None:
     clock = SettableClock(datetime.now(UTC) - timedelta(hours=8))
-    options = {"project": office.PROJECT, "resources": {LEDGER: []}, "clock": clock}
+    options: dict[str, Any] = {"project": office.PROJECT, "resources": {LEDGER: []}, "clock": clock}
     with tempfile.TemporaryDirectory() as home:
         journal = f"sqlite:///{home}/journal.db"
         with Engine(home=home, database_url=journal, model=scripted(), **options) as engine:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from handrail import approve, step, workflow
+from handrail import approve, check, step, workflow
 from tests.engine.bills import BAD, GOOD, Bill, adds_up
 from tests.web import office
 
@@ -77,6 +77,23 @@ def test_a_check_that_bars_an_unedited_approval_shows_at_once(clerk, engine, end
     assert "Net and tax make 119" in clerk.page(f"/tasks/{task.id}").text
     clerk.decide(task, "override", reason="A fee was agreed")
     assert ended(task.run_id).status == "completed"
+
+
+def test_a_value_too_large_for_a_form_can_still_be_approved(clerk, engine, ended):
+    @check
+    def filled(table: dict[str, list[list[str]]]) -> str | None:
+        return None if table else "It is empty."
+
+    @workflow
+    def look(table: dict[str, list[list[str]]]) -> dict[str, list[list[str]]]:
+        return approve(table, editable=True, checks=[filled()])
+
+    table = {"small": [["a"]], "large": [["é" * 20] * 300] * 300}
+    (task,) = engine.run(look, table).tasks
+
+    clerk.decide(task, changes={"value.0.value.0.0": "b"})
+
+    assert ended(task.run_id).output == table | {"small": [["b"]]}
 
 
 def test_a_hint_goes_back_to_the_model(clerk, misread, replies, ended):

@@ -13,6 +13,7 @@ from handrail.people.signing_in import Passwords
 from handrail.web.background import Carrier
 from handrail.web.options import InboxOptions
 
+BODY_BYTES = 4 * 2**20
 _MOST_FIELDS = 50_000
 
 
@@ -46,7 +47,7 @@ async def posted(request: Request) -> FormData:
     """The form, once it has shown that it came from one of our pages."""
     if request.method != "POST":
         return FormData()
-    form = await request.form(max_files=0, max_fields=_MOST_FIELDS)
+    form = await request.form(max_files=0, max_fields=_MOST_FIELDS, max_part_size=BODY_BYTES)
     inbox = await _inbox(request)
     expected = request.cookies.get(inbox.cookie("form"), "").encode(errors="replace")
     given = str(form.get("csrf", "")).encode(errors="replace")

@@ -13,13 +13,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from handrail.errors import JournalError
 from handrail.people.accounts import Account
 from handrail.people.signing_in import vouched_for
-from handrail.web.context import Inbox
+from handrail.web.context import BODY_BYTES, Inbox
 from handrail.web.faults import is_for_api, refusal
 from handrail.web.pages import cookie_header
 
 _PUBLIC = ("/sign-in", "/health", "/openapi.json")
 _SIGN_IN_BYTES = 16 * 2**10
-_BODY_BYTES = 4 * 2**20
 _ADDRESS_BYTES = 8 * 2**10
 
 _HEADERS = (
@@ -140,7 +139,7 @@ class Gate:
         path = request.scope["path"]
         if path == "/api/runs/upload":
             return self._inbox.engine.services.options.max_file_bytes + 2**20
-        return _SIGN_IN_BYTES if path in _PUBLIC else _BODY_BYTES
+        return _SIGN_IN_BYTES if path in _PUBLIC else BODY_BYTES
 
 
 def _header_values(request: Request, name: str) -> list[str]:

@@ -8,10 +8,9 @@ import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
-
-from fastapi import HTTPException
 
 from handrail.engine import starting
 from handrail.engine.loading import AnyWorkflow
@@ -60,7 +59,7 @@ def start(
             files.setdefault(upload.parameter, []).append(_save(upload, Path(folder, str(number))))
         inputs = {**given, **{name: _one_or_all(workflow, name, files[name]) for name in files}}
         if uploads:
-            _require_kept(inbox, workflow, inputs, len(uploads))
+            _require_kept(inbox, workflow, inputs, list(chain(*files.values())))
         run = engine.submit(workflow, inputs, key=key, by=by, start=False)
     inbox.carrier.carry_on(run.id)
     return run
@@ -68,7 +67,7 @@ def start(
 
 def _workflow(inbox: Inbox, name: str) -> AnyWorkflow:
     if not name.isidentifier() or len(name) > _LONGEST_NAME:
-        raise HTTPException(404, f"{name!r:.60} is not the name of a workflow in flows/.")
+        raise InputError(f"{name!r:.60} is not the name of a workflow in flows/.")
     return inbox.engine.catalogue.find(name)
 
 
@@ -98,10 +97,12 @@ def _one_or_all(workflow: AnyWorkflow, parameter: str, files: list[Path]) -> Pat
     return files[0]
 
 
-def _require_kept(inbox: Inbox, workflow: AnyWorkflow, inputs: dict[str, Any], sent: int) -> None:
+def _require_kept(
+    inbox: Inbox, workflow: AnyWorkflow, inputs: dict[str, Any], sent: list[Path]
+) -> None:
     """The journal keeps only a file that a step reads, and the upload is gone after this call."""
     kept = starting.accept(inbox.engine.services, workflow, inputs).files
-    if sum("handrail-upload-" in file.original for file in kept) < sent:
+    if not set(sent) <= {Path(file.original) for file in kept}:
         raise InputError(
             f"{workflow.name} hands that path only to effects, as a place to write to, "
             "so it cannot be given an upload."

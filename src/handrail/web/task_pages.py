@@ -74,7 +74,8 @@ def redraw(
             raise DecisionError(bar)
     except DecisionError as error:
         return Response(str(error), status_of(error), media_type="text/plain")
-    form = _checked(inbox, task, _form(task, typed))
+    if (form := _checked(inbox, task, _form(task, typed))) is None:
+        raise InputError("This task has no value to edit.")
     return render(request, "task_fields.html", task=task, form=form)
 
 

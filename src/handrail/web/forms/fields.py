@@ -18,6 +18,8 @@ ABSENT: Any = object()
 """The value of a field that an object does not have, which is not the same as null."""
 
 _MOST_ROWS = 500
+_MOST_VALUES = 4000
+_LONGEST_TEXT = 200_000
 _DEEPEST = 12
 _MOST_COLUMNS = 7
 _HOLDERS = ("group", "list", "map", "either")
@@ -109,7 +111,7 @@ class Builder:
 
     def build(self, place: Place, schema: Any, before: Any) -> Field:
         shape = shape_of(self.root, schema, before)
-        if place.depth > _DEEPEST or (isinstance(before, list | dict) and len(before) > _MOST_ROWS):
+        if place.depth > _DEEPEST or _is_too_large(before):
             shape = Shape("json", shape.nullable)
         own = schema if isinstance(schema, Mapping) else {}
         built = Field(
@@ -142,6 +144,8 @@ class Builder:
         built.required |= "const" in shape.schema and "default" in shape.schema
         built.hint = _hint(shape, shape.schema.get("default") if left_out else None)
         shown = "" if before is ABSENT else text.text_of(shape.kind, before)
+        # A form that held it could not be posted, and so not even approved.
+        built.editable &= len(shown) <= _LONGEST_TEXT
         only = built.options[0][0] if len(built.options) == 1 and built.required else ""
         built.text = self._given(built, shown or only)
 
@@ -256,6 +260,19 @@ class Builder:
         option = {**shape.options[int(built.text)], "description": ""}
         built.children = [self.build(inner, option, before if built.text == first else ABSENT)]
         built.value = built.children[0].value
+
+
+def _is_too_large(value: Any) -> bool:
+    """For a control each. An object's own fields keep theirs, however large one of them is."""
+    if isinstance(value, list):
+        return len(value) > _MOST_ROWS or _count(value) > _MOST_VALUES
+    return isinstance(value, dict) and len(value) > _MOST_ROWS
+
+
+def _count(value: Any) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(_count, value.values() if isinstance(value, dict) else value))
+    return 1
 
 
 def _emptied(place: Place, shape: Shape, before: Any) -> Any:
