@@ -1,4 +1,5 @@
-# The same deployments as `handrail deploy` makes, for a team that deploys with Prefect's own tool:
+# The invoice deployments as `handrail deploy` makes them, for a team that deploys with Prefect's
+# own tool. Add an entry for each other workflow that you want to run.
 #
 #   prefect work-pool create handrail --type process
 #   prefect deploy --all --prefect-file deployments/prefect.yaml

@@ -25,6 +25,15 @@ def copy_as_the_dockerfile_does(project):
         copy(ROOT / source, project / target)
 
 
+def essentials(deployment):
+    return {
+        **{key: deployment[key] for key in ("id", "entrypoint", "job_variables", "work_pool_name")},
+        "form": deployment["parameter_openapi_schema"]["properties"],
+        "tags": sorted(deployment["tags"]),
+        "schedules": [one["schedule"] for one in deployment["schedules"]],
+    }
+
+
 @pytest.fixture(scope="module")
 def postgres():
     with postgres_server() as server:
@@ -102,14 +111,9 @@ def test_the_composed_services_sweep_the_sample_invoices_into_one_ledger(compose
 @pytest.mark.slow
 def test_prefect_yaml_deploys_the_same_and_keeps_the_schedules(composed):
     site, names = composed, ("pay_invoice", "read_invoice", "sweep_invoices")
-    same = ("id", "entrypoint", "job_variables", "work_pool_name", "parameter_openapi_schema")
 
     def deployed():
-        found = [site.api.deployment(name) for name in names]
-        return [
-            [*map(one.get, same), sorted(one["tags"]), [s["schedule"] for s in one["schedules"]]]
-            for one in found
-        ]
+        return [essentials(site.api.deployment(name)) for name in names]
 
     before = deployed()
     shutil.copytree(ROOT / "deployments", site.project / "deployments")

@@ -69,3 +69,9 @@ def test_a_sweep_that_has_completed_is_woken_for_a_decision_and_takes_nothing_ne
 
     assert flow_run.reaches("Completed", launches=2)["message"] == "1 completed."
     assert (site.postings("L1"), site.postings("L2")) == (["5000"], [])
+
+
+def test_a_sweep_whose_own_code_raises_finishes_what_it_began_and_fails_once(site):
+    flow_run = site.api.launch("sweep_numbers", prefix="lost", count=3)
+    assert "The list of bills broke off." in flow_run.reaches("Failed")["message"]
+    assert statuses(site, flow_run) == {"completed": 3}

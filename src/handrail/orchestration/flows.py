@@ -182,8 +182,12 @@ def _sweep(
             text = summaries.of_sweep(engine, rows, passed, inbox_url(engine.settings))
             summaries.publish(client, flow_run.id, f"sweep-{flow_run.id}", text)
 
-    if fault:
+    if isinstance(fault, HandrailError):
         raise fault
+    if fault:
+        # The sweep's own code raised it, so launching it again would not help.
+        get_run_logger().error("%s", fault, exc_info=fault)
+        return Failed(message=f"{sweep.name} failed: {type(fault).__name__}: {fault}")
     message = f"{summaries.tally(rows, passed)}."
     get_run_logger().info("%s", message)
     failed = passed.refused or any(row.status == "failed" for row in rows)

@@ -145,3 +145,5 @@ def sweep_folder(folder: Path, settle_seconds: float = 0) -> Iterator[Item | Lat
 def sweep_numbers(prefix: str, count: int) -> Iterator[Item]:
     for number in (f"{prefix}{place}" for place in range(count)):
         yield Item(number, {"number": number})
+    if prefix == "lost":
+        raise ConnectionError("The list of bills broke off.")
