@@ -136,6 +136,27 @@ def test_an_effect_is_done_once_however_often_it_is_called(engine_with, ledger):
     assert "has not been done again" in told(engine.model.requests[-1])["note"]
 
 
+def test_a_retry_is_told_what_is_done_and_cannot_do_it_otherwise(engine_with, ledger):
+    first, other = calls("refund", amount=5), calls("refund", amount=6)
+    engine = engine_with(first, calls("finish", result=0), other, calls("finish", result=5))
+
+    assert (engine.run(support(), "Acme").output, ledger) == (5, [("Acme", 5)])
+    assert 'done again:\n- refund({"amount":5})' in engine.model.requests[2].messages[0].text
+
+
+def test_an_idempotent_effect_gets_no_second_key_for_the_same_amount(engine_with, ledger):
+    @effect(idempotent=True)
+    def charge(amount: Decimal) -> None:
+        """Charge the card."""
+        ledger.append(amount)
+
+    replies = calls("charge", amount="49.00"), calls("charge", amount="49")
+
+    engine_with(*replies, calls("finish", result=1)).run(support([charge]), "Acme")
+
+    assert ledger == [49]
+
+
 def test_an_effect_of_unknown_outcome_goes_to_a_person_and_not_to_the_model(engine_with):
     @effect
     def wire(amount: int) -> int:

@@ -147,6 +147,16 @@ def test_a_keyed_batch_may_gain_items_and_be_spelled_otherwise(handrail):
     assert handrail("run", "invert", "one.txt", "./one.txt", "--json").json["status"] == "completed"
 
 
+def test_an_item_is_the_same_run_alone_and_in_a_batch(handrail):
+    def ids(*totals):
+        found = handrail("run", "pay", *totals, "--key", "june", "--json").json
+        return [run["id"] for run in found] if len(totals) > 1 else [found["id"]]
+
+    first, both, second = ids(1), ids(1, 2), ids(2)
+
+    assert first + second == both
+
+
 def test_a_batch_file_may_be_saved_as_windows_does(handrail):
     lines = '{"file": "one.txt"}\r\n\r\n{"file": "one.txt"}\r\n'
     (handrail.project / "batch.jsonl").write_bytes(lines.encode("utf-16"))

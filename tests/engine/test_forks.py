@@ -7,6 +7,7 @@ from handrail import (
     InputError,
     Policy,
     Problem,
+    Reviewer,
     StepError,
     approve,
     check,
@@ -245,3 +246,40 @@ def test_a_refused_repeat_does_not_hide_what_was_done_before(engine, ledger):
     assert engine.decide(task.id, "repeat", by="clerk").status == "failed"
 
     assert (engine.fork(first.id, by="clerk").status, ledger) == ("completed", [100])
+
+
+def test_a_value_that_an_approval_releases_unseen_needs_its_authority(engine):
+    @effect
+    def send(amount: int, account: int) -> None: ...
+
+    run = engine.run(workflow(lambda: send(approve(9000, policy=TWO), limit())))
+
+    with pytest.raises(DecisionError, match="needs 2 signed-in people of finance"):
+        engine.fork(run.id, by="anyone", step="limit", value=666)
+
+
+def test_forking_a_rejected_run_needs_the_authority_that_rejected_it(engine):
+    run = engine.run(branching(TWO), 9000)
+    engine.reject(run.tasks[0].id, by=Reviewer("controller", ["finance"]), reason="Forged")
+
+    with pytest.raises(DecisionError, match="a bare name proves nothing"):
+        engine.fork(run.id, by="anyone")
+
+
+def test_a_fork_does_not_wait_for_a_key_that_it_holds_itself(engine):
+    due = ["A", "B"]
+
+    @step
+    def payees() -> list[str]:
+        return due
+
+    @effect(key=lambda payee: payee[0])
+    def send(payee: str) -> None:
+        if payee == "B":
+            raise TimeoutError
+
+    flow = workflow(lambda: each(payees(), send, key=lambda payee: payee, at_once=1))
+    first = engine.run(flow)
+    due.insert(0, "B2")
+
+    assert engine.fork(first.id, by="clerk", step="payees").status == "waiting"

@@ -232,7 +232,8 @@ def test_an_answer_flows_on_as_it_was_given_or_not_at_all(engine_with, monkeypat
     monkeypatch.setenv("PARTITION_KEY", "Northwind")
     monkeypatch.setenv("ERP_TOKEN", "dummy-secret-value")
     engine = engine_with(
-        GOOD | {"supplier": "dummy-secret-value"}, GOOD | {"supplier": "Northwind"}
+        GOOD | {"supplier": "dummy-secret-value"},
+        GOOD | {"supplier": "Northwind", "web": "https://a.example", "mail": "b@a.example"},
     )
 
     run = engine.run(workflow(lambda: extract("a bill").checked_by(adds_up())))

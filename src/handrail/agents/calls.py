@@ -15,9 +15,8 @@ from handrail.engine.paths import item_path
 from handrail.engine.signals import Failed
 from handrail.engine.visits import Visit
 from handrail.graph.codec import MisfitError
-from handrail.graph.effects import Effect
 from handrail.graph.nodes import Node
-from handrail.journal.events import ModelCalled
+from handrail.journal.events import ModelCalled, TurnTaken
 from handrail.journal.records import Inputs, Json
 
 _EMPTY = ("null", '""', "[]", "{}")
@@ -63,11 +62,12 @@ def make_call(attempt: OpenAttempt, toolbox: Toolbox, call: Call, turn: int, lon
     inputs = _inputs(agent, toolbox, node, call)
 
     declared = None if call.tool == ASK else toolbox.tools[call.tool].declared
-    # Such an effect is known by its arguments, so that no later turn or attempt does it again.
-    once = isinstance(declared, Effect) and not declared.idempotent
-    key = hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
-    place = item_path(agent.path, key if once else f"{attempt.number}.{turn}")
-    again = once and any(t.action == str(call) and not t.failed for t in attempt.state.turns)
+    place = item_path(agent.path, f"{attempt.number}.{turn}")
+    if node.kind == "effect":
+        if (output := _done_before(attempt, node, inputs)) is not None:
+            return _told(run.documents.local(output), node.kind, True, longest)
+        # Known by its arguments, as the same turn may hold another call once the input changes.
+        place = item_path(agent.path, hashlib.sha256(repr(inputs).encode()).hexdigest()[:12])
 
     def visit(of: Node, given: Inputs) -> Visit[Any]:
         return Visit(run, of, f"{place}/{of.name}", given, run.now(), agent.drops)
@@ -92,7 +92,29 @@ def make_call(attempt: OpenAttempt, toolbox: Toolbox, call: Call, turn: int, lon
             raise
         fault = failed.failure.message.removeprefix(f"{own.path} failed: ")
         raise ToolError(fault, "Change the arguments, or take another way.") from None
-    return _told(run.documents.local(output), node.kind, again, longest)
+    return _told(run.documents.local(output), node.kind, False, longest)
+
+
+def effects_done(attempt: OpenAttempt) -> list[TurnTaken]:
+    effects = tuple(f"{n.name}(" for n in attempt.visit.node.tools if n.kind == "effect")
+    return [t for t in attempt.state.turns if t.action.startswith(effects) and not t.failed]
+
+
+def _done_before(attempt: OpenAttempt, effect: Node, inputs: Inputs) -> Json | None:
+    """The result, if this step has done the same. A retry may not do it in another way, either."""
+    for done in attempt.visit.run.history.done:
+        path = done.intent.path
+        ours = path.startswith(f"{attempt.visit.path}[") and path.endswith(f"]/{effect.name}")
+        if ours and values.same_inputs(effect, done.intent.inputs, inputs):
+            return done.output
+    for turn in effects_done(attempt):
+        if attempt.since <= turn.attempt < attempt.number and turn.action.startswith(
+            f"{effect.name}("
+        ):
+            raise ToolError(
+                f"An earlier attempt has done {turn.action} already.", "Do not do it again."
+            )
+    return None
 
 
 def _inputs(agent: Visit[Any], toolbox: Toolbox, node: Node, call: Call) -> Inputs:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from handrail.agents.calls import Call, ToolError, make_call, read_call
+from handrail.agents.calls import Call, ToolError, effects_done, make_call, read_call
 from handrail.agents.tools import FINISH, Tool, Toolbox, tool
 from handrail.agents.transcripts import Transcript
 from handrail.engine.attempts import STOPPED, Judged, OpenAttempt
@@ -90,7 +90,7 @@ class _Loop(Method):
             if not (called or noted) and transcript.is_full and not self._spent(attempt):
                 noted = attempt.ask(f"note {turn}", transcript.request_for_note)
             if noted:
-                transcript.start_afresh(noted)
+                transcript.start_afresh(noted, _already_done(attempt, turn, since=attempt.number))
             if not called and (why := self._spent(attempt)):
                 return _stop(why)
             called = called or attempt.ask(str(turn), transcript.request)
@@ -110,7 +110,8 @@ class _Loop(Method):
         system = "\n\n".join(filter(None, [prompt.system, self.toolbox.instructions]))
         name = attempt.visit.node.step.function.name
         task = replace(prompt, system=system, schema=None)
-        request = request_for(name, task, self.toolbox.schema, attempt.complaint)
+        note = attempt.complaint + _already_done(attempt, 0, since=0)
+        request = request_for(name, task, self.toolbox.schema, note)
         return Transcript(replace(request, tools=self.toolbox.specs), self.context_tokens)
 
     def _take(self, attempt: OpenAttempt, turn: int, called: ModelCalled) -> TurnTaken | Call:
@@ -169,6 +170,16 @@ def _failed_before(attempt: OpenAttempt, taken: TurnTaken) -> bool:
         and (attempt.since, 0) <= (other.attempt, other.number) < (taken.attempt, taken.number)
         for other in attempt.state.turns
     )
+
+
+def _already_done(attempt: OpenAttempt, turn: int, since: int) -> str:
+    """From the journal, so that a fresh context does not depend on the model's memory for it."""
+    done = dict.fromkeys(
+        f"\n- {taken.action:.300} gave {taken.result:.300}"
+        for taken in effects_done(attempt)
+        if (since, 0) <= (taken.attempt, taken.number) < (attempt.number, turn)
+    )
+    return "\n\nAlready done, and not to be done again:" + "".join(done) if done else ""
 
 
 def _stop(why: str) -> Judged:

@@ -160,5 +160,7 @@ def _why_it_failed(tree: list[CandidateJudged], fresh: bool) -> str:
     why = f"None of {len(tree) - 1} candidates passed the checks ({tally})."
     if not fresh:
         why += " The model keeps repeating itself."
-    unusable = [node for node in tree if node.outcome == "dropped"]
-    return f"{why} {problems_of(unusable[-1].verdicts)[0].message}" if unusable else why
+    if bad := [node for node in tree if node.outcome in ("dropped", "pruned")]:
+        why += f" The last that was {words[bad[-1].outcome]}: "
+        why += problems_of(bad[-1].verdicts)[0].message
+    return why

@@ -76,7 +76,7 @@ class Transcript:
         text = f"{task}\n\nYour work so far:{record}{_ASK_FOR_NOTE}"
         return Request(self._opening.step, (Message("user", text),), _NOTE)
 
-    def start_afresh(self, noted: ModelCalled) -> None:
+    def start_afresh(self, noted: ModelCalled, facts: str) -> None:
         try:
             note = from_json(noted.answer)["note"] if noted.stop == "done" else None
         except (ValueError, LookupError, TypeError):
@@ -84,7 +84,7 @@ class Transcript:
         if not note:
             calls = "; ".join(_within(each.taken.action, 200) for each in self._exchanges[-20:])
             note = f"{self._note.strip()} These calls were made: {calls}".strip()
-        self._note = f"\n\nYour note of the work so far: {note}"
+        self._note = f"\n\nYour note of the work so far: {note}{facts}"
         self._exchanges, self._overflowed = [], False
 
 

@@ -3,12 +3,15 @@
 import json
 import time
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 from rich.text import Text
 
 from handrail.cli.output import safe
+
+if TYPE_CHECKING:
+    from handrail.engine.views import Attempt
 
 STYLES = {
     "passed": "green",
@@ -57,3 +60,13 @@ def table(*headings: str) -> Table:
     for index, heading in enumerate(headings):
         made.add_column(heading, no_wrap=index == 0, overflow="fold")
     return made
+
+
+def work_of(attempt: "Attempt") -> list[str]:
+    """A line for each turn of an agent, or each candidate of a vote or a search."""
+    lines = [f"{turn.number}. {turn.action:.200} gave {turn.result:.200}" for turn in attempt.turns]
+    for each in attempt.candidates:
+        parent = "" if each.parent is None else f" from {each.parent}"
+        score = "" if each.score is None else f", score {each.score:g}"
+        lines.append(f"{each.number}.{parent} {each.outcome}{score}: {each.value or '-':.200}")
+    return lines

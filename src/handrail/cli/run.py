@@ -7,6 +7,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -20,6 +21,7 @@ from handrail.errors import InputError
 if TYPE_CHECKING:
     from handrail.engine.engine import Engine
     from handrail.engine.loading import AnyWorkflow
+    from handrail.engine.reviewers import Reviewer
     from handrail.engine.views import Run
 
 
@@ -61,6 +63,8 @@ def run(
         shared, items = _batch(workflow, values or [], given, batch)
         by = connect.person(engine, name)
         if len(items) == 1 and batch is None:
+            in_batch = f"{key}:{_identity(items[0])}"
+            key = in_batch if key and engine.journal.find(workflow.name, in_batch) else key
             only = until_free(
                 engine, engine.submit(workflow, shared | items[0].own, key=key, by=by)
             )
@@ -69,9 +73,8 @@ def run(
             outcomes = {}
             for (label, own), suffix in zip(items, _key_suffixes(items), strict=True):
                 try:
-                    own_key = key and f"{key}:{suffix}"
                     outcome: Run[Any] | InputError = until_free(
-                        engine, engine.submit(workflow, shared | own, key=own_key, by=by)
+                        engine, _submit_item(engine, workflow, shared | own, key, suffix, by)
                     )
                 except InputError as error:
                     outcome = error
@@ -81,6 +84,21 @@ def run(
     if outcomes is None:
         output.report(only, as_json)
     _report_batch(outcomes, as_json)
+
+
+def _submit_item(
+    engine: "Engine",
+    workflow: "AnyWorkflow",
+    inputs: dict[str, Any],
+    key: str | None,
+    suffix: str,
+    by: "Reviewer | str",
+) -> "Run[Any]":
+    # A pattern such as *.pdf may have matched this item alone before, under the key as it is.
+    if key and "#" not in suffix and engine.journal.find(workflow.name, key):
+        with suppress(InputError):
+            return engine.submit(workflow, inputs, key=key, by=by)
+    return engine.submit(workflow, inputs, key=key and f"{key}:{suffix}", by=by)
 
 
 def until_free(engine: "Engine", run: "Run[Any]") -> "Run[Any]":

@@ -81,6 +81,7 @@ def _remarks(step: StepView, tasks: list[Task], details: bool) -> list[str]:
         if details and attempt.call:
             remarks.append(f"prompt: {attempt.call.request.messages[-1].text}")
             remarks.append(f"answer of {attempt.call.model}: {attempt.call.answer}")
+        remarks += formats.work_of(attempt) if details else []
         remarks += [f"attempt {attempt.number}: {problem.message}" for problem in attempt.problems]
     for task in tasks:
         for vote in (*task.state.votes, *filter(None, [task.state.decided])):

@@ -34,7 +34,11 @@ def show_task(task: Task) -> None:
 
     for attempt in task.attempts:
         answer = attempt.call.answer if attempt.call else "(from code)"
+        if attempt.own_calls:
+            answer = formats.counted(len(attempt.own_calls), "model call")
         out.print(Text(f"\nAttempt {attempt.number}: {safe(answer[:2000])}", "dim"))
+        for line in formats.work_of(attempt):
+            out.print(Text(f"  {safe(line)}", "dim"))
         for problem in attempt.problems:
             out.print(Text(f"  ✗ {safe(problem.message)}", "dim"))
     if task.value is not None:
@@ -53,6 +57,8 @@ def _next_steps(task: Task) -> list[str]:
     if task.state.withdrawn:
         return [f"Withdrawn. {task.state.withdrawn.why}"]
     commands = [_COMMANDS[action] for action in task.actions]
-    if "approve" in task.actions and task.state.opened.editable:
+    if task.kind == "question":
+        commands[0] += " --value JSON"
+    elif "approve" in task.actions and task.state.opened.editable:
         commands.insert(1, "approve {} --edit | --fields | --set FIELD=VALUE | --override REASON")
     return [f"handrail tasks {command.format(task.id)}" for command in commands]

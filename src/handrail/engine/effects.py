@@ -236,12 +236,23 @@ class Performance:
                     "Say 'done' to take that result, or 'repeat' to do this one as well.",
                     done.output,
                 )
-        elif step.intent and (not at_work or step.failed or taken.path in other.asked):
+        elif step.intent and not (at_work and self._may_yet_finish(other, step)):
             self._ask_unknown(f"{where} started it under the same key, and did not finish")
         if self._run.stop.is_set():
             raise Halted
         time.sleep(0.1)
         return None
+
+    def _may_yet_finish(self, other: History, step: StepState) -> bool:
+        if step.failed or step.path in other.asked:
+            return False
+        marks = (
+            v for v in reversed(other.events) if v is step.intent or isinstance(v, e.RunContinued)
+        )
+        if next(marks) is step.intent:
+            return True
+        # Nobody is making that call now. Its run may come to it, or be waiting for this one.
+        return other.id != self._run.history.id and time.monotonic() < self._patient_until
 
     def _simulate(self) -> Json:
         if self._effect.simulate is None:

@@ -54,6 +54,9 @@ def create(source: Execution, workflow: AnyWorkflow, fork: Fork) -> History:
     tip = _newest(journal, source.writer)
     if journal.is_owned(tip.history.id) or (tip.history.ending and not tip.history.ended):
         raise BusyError(f"Run {tip.history.id} is still at work. Fork it once it waits or ends.")
+    for earlier in (history, tip.history):
+        if earlier.rejection:  # Going over it again takes the authority that ended it.
+            require_authority(earlier.tasks[earlier.rejection.task], fork.by)
     seen = len(tip.history.events)
     spec = fork.model or history.started.model
     started = history.started.model_copy(
@@ -112,10 +115,11 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
         actions=(),
         brief=Brief(title="", reason=""),
     )
+    declared = _unseeing_approvals(source.history, workflow, fork.step)
     if isinstance(node, ModelNode):
-        declared = [node.step.guard.policy]
+        declared.append(node.step.guard.policy)
     else:
-        declared = _gates_at_stake(workflow, fork.step)
+        declared += _gates_at_stake(workflow, fork.step)
     task = TaskState(opened, tasks.policies_for(declared, ()), opened.at)
     visit = Visit(source, node, fork.step, step.inputs, opened.at)
     examined = examine_at(visit, task, fork.value, slow=True)
@@ -138,6 +142,24 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
         verdicts=examined.verdicts,
         via="correction",
     )
+
+
+def _unseeing_approvals(history: History, workflow: AnyWorkflow, step: str) -> list[Policy | None]:
+    """The policies of approvals that release an effect which takes the value, but never show it."""
+    address = address_of(step)
+    effects = [
+        at
+        for at, node in workflow.nodes.items()
+        if node.kind == "effect" and follows(workflow, at, address)
+    ]
+    policies: list[Policy | None] = []
+    for at, node in workflow.nodes.items():
+        if not isinstance(node, ApprovalNode) or follows(workflow, at, address):
+            continue
+        if any(follows(workflow, effect, at) for effect in effects):
+            asked = (found for path, found in history.approvals.items() if address_of(path) == at)
+            policies += [node.policy, *(policy for found in asked for policy in found)]
+    return policies
 
 
 def _gates_at_stake(workflow: AnyWorkflow, step: str) -> list[Policy | None]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 _SECRET_NAME = re.compile(r"(^|_)(APIKEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|PGPASSWORD)$")
 # Such as PARTITION_KEY, beside STRIPE_KEY. Only its length tells one from the other.
 _PLAIN_KEY = re.compile(r"(?<!API)(?<!ACCESS)(?<!SECRET)(?<!PRIVATE)_KEY$")
-_URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)[^/\s@]{1,200}@")
+_URL_PASSWORD = re.compile(r"""(://[^/\s:@"',{}<>\\]{0,200}:)[^/\s@"{}<>\\]{1,200}@""")
 _SHORTEST = 8  # Anything shorter would match ordinary words.
 _SHORTEST_PLAIN_KEY = 20
 

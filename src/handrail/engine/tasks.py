@@ -97,12 +97,13 @@ def policies_for(
 def authority_over(history: History, path: str) -> tuple[Policy, ...]:
     """Who may say that an effect is to be done again: people like those who approved it."""
     for approval, policies in reversed(tuple(history.approvals.items())):
-        if path.startswith(approval[: approval.rfind("]") + 1]):  # Not another item's.
-            alone = (
-                Policy(group=p.group, independent=p.independent or (p.quorum > 1 and not p.group))
-                for p in policies
-            )
-            return tuple(dict.fromkeys(policy for policy in alone if policy != Policy()))
+        alone = (
+            Policy(group=p.group, independent=p.independent or (p.quorum > 1 and not p.group))
+            for p in policies
+        )
+        found = tuple(dict.fromkeys(policy for policy in alone if policy != Policy()))
+        if found and path.startswith(approval[: approval.rfind("]") + 1]):  # Not another item's.
+            return found
     return ()
 
 

@@ -123,13 +123,10 @@ class Writer:
             self.commit()
 
     def confirm(self) -> None:
-        """Before a paid call: all that it rests on is on disk, and the run is still ours.
-
-        The start of a model step only says what the call is for, so it waits for the answer.
-        """
+        """Before a paid call: all that it rests on is on disk, and the run is still ours."""
         with self._lock:
             lease = None if self._broken else self.lease
-            written = all(isinstance(event, e.ModelStepStarted) for event in self._buffer)
+            written = all(map(_bears_nothing, self._buffer))
         if not (written and lease and self._is_current(lease)):
             self.commit()
 
@@ -192,6 +189,12 @@ class Writer:
             lease.until = time.time() + lease.seconds
             changes |= {"owner": lease.owner, "fence": lease.fence, "lease_until": lease.until}
         return changes
+
+
+def _bears_nothing(event: e.Event) -> bool:
+    """The start of a model step, or a sample of a vote: no later call is made from either."""
+    is_sample = isinstance(event, e.CandidateJudged) and event.number and event.parent is None
+    return isinstance(event, e.ModelStepStarted) or bool(is_sample)
 
 
 def read_events(sql: Transaction, chain: Chain) -> list[e.Event]:
