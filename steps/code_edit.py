@@ -63,7 +63,10 @@ def as_it_is(job: Job) -> Draft:
 
 def tests_passed(draft: Draft, job: Job, tester: Tester = TESTER) -> float:
     results = tester.results(job.workspace.write(draft.file, draft.text))
-    return -1 if results.broken else len(results.passed)
+    if results.broken:
+        return -1 - len(job.before.skipped)
+    # A skipped test is worse than a failing one: no later candidate should build on it.
+    return len(results.passed) - len(results.skipped)
 
 
 @search(Draft, score=tests_passed, width=2, at_most=6, title=lambda draft: f"Edit {draft.file}")
