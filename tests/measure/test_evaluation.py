@@ -83,6 +83,14 @@ def test_a_proven_limit_needs_enough_cases(evaluate):
     assert [gate.passed for gate in gates(summary, limits, proven=True)] == [False, True]
 
 
+def test_no_limit_is_met_by_a_workflow_that_could_not_run(evaluate, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_ENGINE_TRANSPORT_TRIES", "1")
+    outage = evaluate(MIXED[:2], model=ScriptedModel(TransportError("503."), answer), jobs=1)
+
+    for evaluation in outage, evaluate(MIXED[-1:]):
+        assert not gates(summarise(evaluation), {"silent_errors": 0.5}, proven=False)[0].passed
+
+
 def test_an_interrupted_evaluation_carries_on_and_pays_for_no_run_twice(evaluate):
     cases = [case(f"Ash {n}.50") for n in range(6)]
     first, second = ScriptedModel(answer, answer, answer, KeyboardInterrupt()), scripted()

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from handrail.measure.evaluation.store import Store
 from handrail.measure.evaluation.summary import summarise
 from handrail.measure.reports import html
 from handrail.measure.reports.evaluation import evaluation_report
@@ -37,11 +38,12 @@ def runs(engine):
     return made
 
 
-def test_a_report_file_loads_nothing_keeps_text_as_text_and_leads_to_its_runs(evaluate):
+def test_a_report_file_loads_nothing_keeps_text_as_text_and_leads_to_its_runs(evaluate, tmp_path):
     cases = [case("Ash 1"), case("Elm 2 misread", MARKUP), case("Fir 3 stuck"), case("Oak 4 torn")]
-    evaluations = [evaluate(cases[:2]), evaluate(cases)]
+    evaluate(cases[:2])
+    evaluation, both = evaluate(cases), Store(tmp_path / "home").by_workflow()["read"]
 
-    page = html.page(evaluation_report(evaluations[1], summarise(evaluations[1]), (), evaluations))
+    page = html.page(evaluation_report(evaluation, summarise(evaluation), (), both))
 
     targets = re.findall(r'(?:href|src)="([^"]*)"', page)
     assert len(targets) >= 6

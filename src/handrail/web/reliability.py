@@ -8,7 +8,6 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from handrail.errors import InputError
-from handrail.measure.evaluation.results import Evaluation
 from handrail.measure.evaluation.store import Store
 from handrail.measure.evaluation.summary import summarise
 from handrail.measure.production.overview import Selection, Which, overview, selected
@@ -89,8 +88,8 @@ def _subpage(request: Request, body: str, workflow: str, days: int) -> Response:
     return render(request, "reliability.html", body=body, workflow=workflow, back=back)
 
 
-def _evaluation_address(evaluation: Evaluation) -> str:
-    return f"/reliability/evaluations/{quote(evaluation.name)}"
+def _evaluation_address(name: str) -> str:
+    return f"/reliability/evaluations/{quote(name)}"
 
 
 def _addresses(workflow: str, days: int) -> Addresses:

@@ -53,21 +53,21 @@ def evaluate(
 
     given = zip(OUTCOMES, (min_correct, max_silent, max_escalated, max_failed), strict=True)
     limits = {outcome: limit for outcome, limit in given if limit is not None}
-    show(evaluation, limits, proven, html, as_json)
+    show(evaluation, html, as_json, limits, proven)
 
 
 def show(
     evaluation: "Evaluation",
-    limits: "dict[Outcome, float]",
-    proven: bool,
     html: Path | None,
     as_json: bool,
+    limits: "dict[Outcome, float] | None" = None,
+    proven: bool = False,
 ) -> None:
     from handrail.measure.evaluation import summary
     from handrail.measure.reports.evaluation import evaluation_report
 
     figures = summary.summarise(evaluation)
-    gates = summary.gates(figures, limits, proven=proven)
+    gates = summary.gates(figures, limits or {}, proven=proven)
 
     def reports() -> "list[Report]":
         others = store().by_workflow().get(evaluation.workflow, ()) if html else ()

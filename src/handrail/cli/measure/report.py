@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from handrail.cli import connect, output
+from handrail.cli.measure.evaluate import show
 from handrail.cli.measure.options import Html, present, store
 from handrail.cli.options import AsJson, OfWorkflow
 from handrail.errors import InputError
@@ -33,11 +34,10 @@ def report(
     elif case is not None:
         _case(source, case, as_json)
     else:
-        _evaluation(source, html, as_json)
+        show(store().find(source), html, as_json)
 
 
 def _production(only: str | None, days: int, html: Path | None, as_json: bool) -> None:
-    from handrail.measure.evaluation.summary import outcome_rates
     from handrail.measure.production.overview import overview
     from handrail.measure.production.traces import workflow_names
     from handrail.measure.reports.production import production_report
@@ -54,20 +54,10 @@ def _production(only: str | None, days: int, html: Path | None, as_json: bool) -
         return print("There is no run or evaluation yet. See `handrail run` and `handrail eval`.")
     document = {
         "workflows": found,
-        "evaluations": [
-            {"name": one.name, "workflow": one.workflow, "rates": outcome_rates(one.runs)}
-            for each in found
-            for one in evaluations.get(each.workflow, ())
-        ],
+        "evaluations": [one for each in found for one in evaluations.get(each.workflow, ())],
     }
     reports = [production_report(one, evaluations.get(one.workflow, ())) for one in found]
     present(lambda: reports, document, as_json, html if found else None)
-
-
-def _evaluation(source: str, html: Path | None, as_json: bool) -> None:
-    from handrail.cli.measure.evaluate import show
-
-    show(store().find(source), {}, False, html, as_json)
 
 
 def _case(source: str, case: str, as_json: bool) -> None:

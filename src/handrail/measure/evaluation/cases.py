@@ -25,7 +25,7 @@ def read_cases(file: Path, labels: Labels, digest: Callable[[dict[str, Any]], st
         lambda heading: _is_known(heading, labels),
         f"a column for each parameter ({parameters}), and one for each expected field",
     )
-    speller = Speller(rows, file.absolute().parent)
+    speller = Speller(rows, file.parent.resolve())
     columns = _columns(rows, labels, file) if rows[0].separator else {}
 
     cases: dict[str, Case] = {}

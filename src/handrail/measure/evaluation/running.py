@@ -111,11 +111,10 @@ def _run(engine: Engine, rehearsal: Rehearsal, case: Case, repeat: int) -> Histo
 def _held(store: Store, planned: Evaluation, name: str | None) -> Iterator[Evaluation]:
     if name is None:
         unfinished = (
-            found.name
-            for found in itertools.islice(store.newest_first(), 10)
-            if found.finished_at is None
-            and found.repeats == planned.repeats
-            and not _difference(found, planned)
+            entry.name
+            for entry in store.entries(planned.workflow)
+            if not entry.rates and (found := store.get(entry.name))
+            if found.repeats == planned.repeats and not _difference(found, planned)
         )
         name = next(unfinished, None) or _new_name(store, planned)
 
@@ -152,13 +151,14 @@ def _difference(earlier: Evaluation, planned: Evaluation) -> str | None:
 
 def _new_name(store: Store, planned: Evaluation) -> str:
     stem = re.sub(r"\W", "_", planned.workflow)[:100]
-    for number in itertools.count(1):
+    number = 1
+    while True:
         try:
-            store.folder(name := f"{stem}-{number}").mkdir(parents=True)
+            store.folder(f"{stem}-{number}").mkdir(parents=True)
         except FileExistsError:
-            continue
-        return name
-    raise AssertionError
+            number += 1
+        else:
+            return f"{stem}-{number}"
 
 
 def _code_digest(rehearsal: Rehearsal) -> str:

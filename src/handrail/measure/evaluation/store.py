@@ -4,20 +4,45 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from handrail.errors import InputError
-from handrail.measure.evaluation.results import FORMAT, Evaluation
+from handrail.measure.evaluation.results import FORMAT, Evaluation, Outcome
+from handrail.measure.evaluation.summary import outcome_rates
+from handrail.measure.statistics.rates import Rate
 
 PRODUCTION = "production"
 """Stands for the live journal wherever an evaluation can be named."""
 
 _LATEST = 30
 _FILE = "evaluation.json"
+_ENTRY = "entry.json"
 _NAME = re.compile(r"\w[\w.-]{0,119}")
+
+
+class Entry(BaseModel):
+    """What a list shows of an evaluation. Its file is only a cache of the large one beside it."""
+
+    name: str
+    workflow: str
+    started_at: float
+    cases: int
+    cases_file: str
+    rates: dict[Outcome, Rate]
+    """Empty until it has finished."""
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> "Entry":
+        return cls(
+            name=evaluation.name,
+            workflow=evaluation.workflow,
+            started_at=evaluation.started_at,
+            cases=len(evaluation.cases),
+            cases_file=evaluation.cases_file,
+            rates=outcome_rates(evaluation.runs) if evaluation.finished_at else {},
+        )
 
 
 class Store:
@@ -33,11 +58,9 @@ class Store:
         return self._root / name
 
     def save(self, evaluation: Evaluation) -> None:
-        file = self.folder(evaluation.name) / _FILE
-        partial = file.with_suffix(".partial")
-        # Escaped, as a case's text may hold half of a surrogate pair.
-        partial.write_text(json.dumps(evaluation.model_dump(mode="json")), encoding="ascii")
-        partial.replace(file)
+        folder = self.folder(evaluation.name)
+        _write(folder / _FILE, evaluation)
+        _write(folder / _ENTRY, Entry.of(evaluation))
 
     def get(self, name: str) -> Evaluation | None:
         file = self.folder(name) / _FILE
@@ -50,7 +73,7 @@ class Store:
             with suppress(OSError, ValueError):
                 if file.is_file():
                     return file
-        names = [file.parent.name for file in self._files()][:10]
+        names = [entry.name for entry in self.entries()[:10]]
         offer = (
             f"The latest are: {', '.join(names)}." if names else "Make one with `handrail eval`."
         )
@@ -65,26 +88,40 @@ class Store:
             )
         return evaluation
 
-    def newest_first(self, workflow: str | None = None) -> Iterator[Evaluation]:
-        """Finished or not. One that cannot be read is told of only when it is asked for by name."""
-        for file in self._files():
+    def entries(self, workflow: str | None = None) -> list[Entry]:
+        """Newest first, finished or not. One that cannot be read is told of when it is named."""
+        found = []
+        for file in self._root.glob(f"*/{_FILE}"):
             with suppress(InputError):
-                if workflow in (None, (evaluation := _read(file)).workflow):
-                    yield evaluation
+                found.append(_entry(file).model_copy(update={"name": file.parent.name}))
+        wanted = (entry for entry in found if workflow in (None, entry.workflow))
+        return sorted(wanted, key=lambda entry: entry.started_at, reverse=True)
 
-    def finished(self, workflow: str | None = None) -> Iterator[Evaluation]:
-        return (found for found in self.newest_first(workflow) if found.finished_at is not None)
+    def finished(self, workflow: str) -> Iterator[Evaluation]:
+        """Newest first."""
+        return (self.find(entry.name) for entry in self.entries(workflow) if entry.rates)
 
-    def by_workflow(self) -> dict[str, list[Evaluation]]:
-        """The latest that are finished, oldest first."""
-        found: dict[str, list[Evaluation]] = {}
-        for evaluation in sorted(islice(self.finished(), _LATEST), key=lambda e: e.started_at):
-            found.setdefault(evaluation.workflow, []).append(evaluation)
+    def by_workflow(self) -> dict[str, list[Entry]]:
+        """The latest of each that are finished, oldest first."""
+        found: dict[str, list[Entry]] = {}
+        for entry in reversed(self.entries()):
+            if entry.rates:
+                found[entry.workflow] = [*found.get(entry.workflow, ()), entry][-_LATEST:]
         return found
 
-    def _files(self) -> list[Path]:
-        files = self._root.glob(f"*/{_FILE}")
-        return sorted(files, key=lambda file: file.stat().st_mtime_ns, reverse=True)
+
+def _write(file: Path, content: BaseModel) -> None:
+    partial = file.with_suffix(".partial")
+    # Escaped, as a case's text may hold half of a surrogate pair.
+    partial.write_text(json.dumps(content.model_dump(mode="json")), encoding="ascii")
+    partial.replace(file)
+
+
+def _entry(file: Path) -> Entry:
+    try:
+        return Entry.model_validate_json(file.with_name(_ENTRY).read_bytes())
+    except (OSError, ValidationError):
+        return Entry.of(_read(file))
 
 
 def _read(file: Path) -> Evaluation:

@@ -36,7 +36,14 @@ class Summary:
     cost_per_correct: Decimal | None
     """All that was spent, over the runs that were right."""
     seconds_per_correct: float | None
+    outages: int
+    """The runs that failed through the infrastructure's fault."""
     faults: Faults
+
+    @property
+    def is_sound(self) -> bool:
+        """A workflow that cannot run makes no silent errors, and must not pass for that."""
+        return not self.outages and self.rates["failed"].rate < 1
 
 
 @dataclass(frozen=True)
@@ -81,6 +88,7 @@ def summarise(evaluation: Evaluation) -> Summary:
         cost=cost,
         cost_per_correct=cost / correct if correct and cost is not None else None,
         seconds_per_correct=sum(run.seconds for run in runs) / correct if correct else None,
+        outages=sum(any(s.fault == "infrastructure" for s in run.steps) for run in runs),
         faults=find_faults(blamed),
     )
 
@@ -92,10 +100,10 @@ def gates(summary: Summary, limits: Mapping[Outcome, float], *, proven: bool) ->
         rate = summary.rates[outcome]
         if outcome == "correct":
             value = rate.low if proven else rate.rate
-            found.append(Gate(outcome, limit, value, value >= limit))
+            found.append(Gate(outcome, limit, value, summary.is_sound and value >= limit))
         else:
             value = rate.high if proven else rate.rate
-            found.append(Gate(outcome, limit, value, value <= limit))
+            found.append(Gate(outcome, limit, value, summary.is_sound and value <= limit))
     return found
 
 

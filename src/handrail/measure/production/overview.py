@@ -18,6 +18,7 @@ DAY = 86400
 MOST_RUNS = 20_000
 _MOST_READ = 500
 _MOST_PERIODS = 31
+_LONG_PERIODS = 5
 
 Which = Literal[
     "all", "untouched", "escalated", "failed", "repaired", "audited", "wrong", "open", "first_bad"
@@ -83,6 +84,8 @@ class Overview:
     """Among all the runs: the audits' rate, times the share that passed untouched."""
     wrong_runs: list[str]
     periods: list[Period]
+    long_periods: list[Period]
+    """For the audits, of which one day has too few."""
     drifts: list[Drift]
     faults: Faults
     cut_short: bool = False
@@ -90,21 +93,17 @@ class Overview:
 
 
 def overview(engine: Engine, workflow: str, days: int) -> Overview:
-    since, length = _periods(engine, days)
-    every = _traces(engine, workflow, days)
+    every, since = _traces(engine, workflow, days), _since(engine, days)
     figures = _figures(every)
-    starts = range(int(since), int(since) + days * DAY, length)
-    within: dict[int, list[Trace]] = {start: [] for start in starts}
-    for trace in every:
-        within[starts[min(int(trace.started_at - since) // length, len(starts) - 1)]].append(trace)
-
+    length = 1 if days <= _MOST_PERIODS else 7 * math.ceil(days / 7 / _MOST_PERIODS)
     return Overview(
         workflow=workflow,
         days=days,
         figures=figures,
         silent_error_rate=_among_all(figures),
         wrong_runs=[trace.id for trace in every if trace.audit == "wrong"],
-        periods=[Period(start, start + length, _figures(some)) for start, some in within.items()],
+        periods=_periods(every, since, days, length),
+        long_periods=_periods(every, since, days, math.ceil(days / _LONG_PERIODS)),
         drifts=[
             Drift(trace.id, *(found[n] for n in ("at", "address", "measure", "before", "after")))
             for trace in every
@@ -125,14 +124,21 @@ def selected(engine: Engine, workflow: str, days: int, selection: Selection) -> 
     return [trace for trace in every if trace.id in wanted]
 
 
-def _periods(engine: Engine, days: int) -> tuple[float, int]:
-    """The midnight (UTC) at which the first begins, and the length of each in seconds."""
-    since = (engine.services.clock.now() // DAY + 1 - days) * DAY
-    return since, DAY * (1 if days <= _MOST_PERIODS else 7 * math.ceil(days / 7 / _MOST_PERIODS))
+def _since(engine: Engine, days: int) -> int:
+    """A midnight, in UTC."""
+    return int(engine.services.clock.now() // DAY + 1 - days) * DAY
 
 
 def _traces(engine: Engine, workflow: str, days: int) -> list[Trace]:
-    return traces.started_since(engine.journal, workflow, _periods(engine, days)[0], MOST_RUNS)
+    return traces.started_since(engine.journal, workflow, _since(engine, days), MOST_RUNS)
+
+
+def _periods(every: Sequence[Trace], since: int, days: int, length: int) -> list[Period]:
+    spans = [(since + day * DAY, since + (day + length) * DAY) for day in range(0, days, length)]
+    return [
+        Period(start, end, _figures([trace for trace in every if start <= trace.started_at < end]))
+        for start, end in spans
+    ]
 
 
 def _faults(engine: Engine, every: Sequence[Trace]) -> Faults:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePath
 
 from handrail.measure.evaluation.results import CaseRun, Evaluation, Outcome
-from handrail.measure.evaluation.summary import Gate, Summary, outcome_rates
+from handrail.measure.evaluation.store import Entry
+from handrail.measure.evaluation.summary import Gate, Summary
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import (
     Block,
@@ -22,7 +23,8 @@ from handrail.measure.reports.blocks import (
 )
 from handrail.measure.reports.faults import where_runs_go_wrong
 
-Address = Callable[[Evaluation], str | None]
+Address = Callable[[str], str | None]
+"""Where the evaluation of a name is shown."""
 
 _MOST_RUNS = 1000
 _MOST_K = 10
@@ -33,7 +35,7 @@ def evaluation_report(
     evaluation: Evaluation,
     summary: Summary,
     gates: Sequence[Gate] = (),
-    others: Sequence[Evaluation] = (),
+    others: Sequence[Entry] = (),
     address: Address = lambda _: None,
 ) -> Report:
     """`others` are the workflow's evaluations, oldest first, and `address` leads to each."""
@@ -48,25 +50,24 @@ def evaluation_report(
     faults = summary.faults
     firsts = {step.first_bad_in[0] for step in faults.steps if step.first_bad_in}
     sections = [
-        _headline(summary, repeats),
+        _headline(summary, evaluation),
         _details(summary, repeats),
         *_fields(summary),
         where_runs_go_wrong(faults, _HINT, lambda step: f"#run-{step.first_bad_in[0]}"),
         *_checks(summary),
         *([over_time(others, address)] if len(others) > 1 else []),
         *_runs(evaluation, firsts),
-        *_gates(gates),
+        *_gates(gates, summary),
     ]
     return Report(f"Evaluation of {evaluation.workflow}", facts, sections)
 
 
-def over_time(evaluations: Sequence[Evaluation], address: Address) -> Section:
-    rates = [(one, outcome_rates(one.runs)) for one in evaluations]
+def over_time(evaluations: Sequence[Entry], address: Address) -> Section:
     outcomes: tuple[Outcome, ...] = ("correct", "silent_errors")
     blocks: list[Block] = [
         Trend(
             words.NAMES[outcome],
-            [Point(one.name, found.get(outcome), address(one)) for one, found in rates],
+            [Point(one.name, one.rates[outcome], address(one.name)) for one in evaluations],
             words.TONES[outcome],
         )
         for outcome in outcomes
@@ -74,12 +75,12 @@ def over_time(evaluations: Sequence[Evaluation], address: Address) -> Section:
     ]
     rows: list[list[Cell]] = [
         [
-            Link(one.name, address(one)),
+            Link(one.name, address(one.name)),
             words.moment(one.started_at),
-            f"{len(one.cases):,} from {PurePath(one.cases_file).name}",
-            *(found.get(outcome) for outcome in outcomes),
+            f"{one.cases:,} from {PurePath(one.cases_file).name}",
+            *(one.rates[outcome] for outcome in outcomes),
         ]
-        for one, found in reversed(rates)
+        for one in reversed(evaluations)
     ]
     headings = ("Evaluation", "Started", "Cases", *(words.NAMES[outcome] for outcome in outcomes))
     return Section("Evaluations over time", [*blocks, Table(headings, rows)], "evaluations")
@@ -93,11 +94,16 @@ def what_happened(run: CaseRun) -> str:
     wrong += f"; and {len(run.mismatches) - 4} more" if len(run.mismatches) > 4 else ""
     if run.outcome == "silent_errors":
         return wrong
-    verdict = {True: "The answer was right. ", False: "The answer was wrong. ", None: ""}
+    fields = ", ".join(name for name, right in run.fields.items() if not right)
+    verdict = {
+        True: "The answer was right. ",
+        False: f"The answer was wrong{f' ({words.clipped(fields, 60)})' if fields else ''}. ",
+        None: "",
+    }
     return verdict[run.needless] + words.clipped(run.reason)
 
 
-def _headline(summary: Summary, repeats: int) -> Section:
+def _headline(summary: Summary, evaluation: Evaluation) -> Section:
     rates = summary.rates
     silent = rates["silent_errors"]
     if silent.count:
@@ -106,6 +112,8 @@ def _headline(summary: Summary, repeats: int) -> Section:
             f"anything from {words.span(silent)}.",
             "bad",
         )
+    elif not rates["correct"].count:
+        verdict = Text("No run came to a result without a person.", "warn")
     else:
         verdict = Text(
             f"No run ended wrong with nobody asked. These cases show only that the true share is "
@@ -117,9 +125,16 @@ def _headline(summary: Summary, repeats: int) -> Section:
         for name, rate in rates.items()
     ]
     note = words.RANGES
-    if repeats > 1:
+    if evaluation.repeats > 1:
         note += " It allows for the runs of one case tending to agree."
-    return Section("", [verdict, Shares(shares, whole=True), Text(note, "muted")])
+    blocks: list[Block] = [verdict, Shares(shares, whole=True), Text(note, "muted")]
+    if summary.outages:
+        outage = (
+            f"{words.counted(summary.outages, 'run')} could not reach a model, so these figures "
+            f"are incomplete. To try again, give the same command with --name {evaluation.name}."
+        )
+        blocks.insert(0, Text(outage, "warn"))
+    return Section("", blocks)
 
 
 def _details(summary: Summary, repeats: int) -> Section:
@@ -215,7 +230,7 @@ def _first_bad(run: CaseRun) -> str:
     return next((step.address for step in run.steps if step.is_bad), "")
 
 
-def _gates(gates: Sequence[Gate]) -> Iterator[Section]:
+def _gates(gates: Sequence[Gate], summary: Summary) -> Iterator[Section]:
     rows: list[list[Cell]] = [
         [
             words.NAMES[gate.outcome],
@@ -225,5 +240,7 @@ def _gates(gates: Sequence[Gate]) -> Iterator[Section]:
         ]
         for gate in gates
     ]
+    why = Text("No limit is met while a model is out of reach, or every run fails.", "muted")
     if rows:
-        yield Section("Limits", [Table(("Share", "Limit", "Found", ""), rows)])
+        table = Table(("Share", "Limit", "Found", ""), rows)
+        yield Section("Limits", [table] if summary.is_sound else [table, why])

@@ -71,6 +71,9 @@ def where_runs_go_wrong(
         blocks.append(Text(note, "muted"))
     if unknown := [step.address for step in faults.steps if step not in judged]:
         names = words.clipped(", ".join(unknown), 160)
-        note = f"Unknown, as a step that passes its checks can still be wrong: {names}. {hint}"
+        note = (
+            f"Unknown, as a step that passes its checks can still be wrong: {names}. "
+            f"An error there is laid on the next step that is judged. {hint}"
+        )
         blocks.append(Text(note, "muted"))
     return Section("Where runs go wrong", blocks, "faults")

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from handrail.measure.evaluation.results import Evaluation
-from handrail.measure.production.overview import MOST_RUNS, Overview, Period, Selection, Which
+from handrail.measure.evaluation.store import Entry
+from handrail.measure.production.overview import DAY, MOST_RUNS, Overview, Period, Selection, Which
 from handrail.measure.production.traces import Outcome, Trace
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import (
@@ -46,7 +46,10 @@ _WHICH: Mapping[Which, str] = {
 }
 _MOST_TRENDS = 4
 _MOST_LISTED = 500
-_HINT = "Mark steps as right or wrong on a run's page. Runs that people pick are no random sample."
+_HINT = (
+    "Mark steps as right or wrong on a run's page. Only runs that failed or that people judged "
+    "count here, and they are no random sample."
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Addresses:
 
 
 def production_report(
-    found: Overview, evaluations: Sequence[Evaluation], to: Addresses | None = None
+    found: Overview, evaluations: Sequence[Entry], to: Addresses | None = None
 ) -> Report:
     """`evaluations` come oldest first."""
     to = to or Addresses()
@@ -131,8 +134,8 @@ def _headline(found: Overview, to: Addresses) -> Section:
         rows.append(["Cost for each untouched run", words.dollars(figures.cost_per_untouched)])
         rows.append(["Time for each untouched run", words.duration(figures.seconds_per_untouched)])
     if figures.open_audits:
-        waiting = f"{figures.open_audits:,}. If the hard ones are left open, the rate is too low."
-        rows.append(["Audits still open", Link(waiting, to.runs(Selection("open")))])
+        waiting = Link(words.counted(figures.open_audits, "run"), to.runs(Selection("open")))
+        rows.append(["Audits still open, which may hide errors", waiting])
     if found.wrong_runs:
         rows.append(["Latest run found wrong", Link(run := found.wrong_runs[-1], to.run(run))])
     table = [Table((), rows)] if rows else []
@@ -179,9 +182,11 @@ def _over_time(found: Overview, to: Addresses) -> Section:
     if found.figures.wrong_when_audited:
         points = [
             Point(words.day(p.since), p.figures.wrong_when_audited, to.runs(_within(p, "audited")))
-            for p in found.periods
+            for p in found.long_periods
         ]
-        blocks.append(Trend("Wrong when audited", points, "bad"))
+        days = (found.long_periods[0].until - found.long_periods[0].since) / DAY
+        title = f"Wrong when audited, {words.counted(days, 'day')} at a time"
+        blocks.append(Trend(title, points, "bad"))
     return Section("Over time", blocks, "time")
 
 
