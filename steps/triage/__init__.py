@@ -1,0 +1,1 @@
+"""Sorting requests by their likeness to labelled examples, under a stated bound on errors."""
