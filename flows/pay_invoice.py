@@ -1,25 +1,29 @@
 from pathlib import Path
 
 from flows.read_invoice import read_invoice
-from handrail import approve, when, workflow
-from schemas.payables import Posting
-from steps.bills import draft_bill, headline, post
-from steps.orders import compare, covers, explain, fetch_order
-from steps.rules import already_booked, differs, not_all_due, numbered, over_limit, unseen_supplier
+from handrail import approve, loop, when, workflow
+from schemas.payables import Booking, Posting
+from steps.bills import draft_bill, headline, is_posted, match, post, posting_of, with_notes
+from steps.notes import covers, explain
+from steps.rules import duplicate, irregular, over_limit, supplier_in_doubt, told_apart, unmatched
+
+
+def match_and_post(booking: Booking) -> Booking:
+    matched = match(booking.bill)
+    why = when(matched.differences, lambda found: explain(found).checked_by(covers(found)))
+    bill = approve(
+        with_notes(matched, why),
+        ask_if=[over_limit(), supplier_in_doubt(), duplicate(), unmatched(), irregular()],
+        editable=["number", "issue_date"],
+        checks=[told_apart()],
+        title=headline,
+    )
+    return post(bill)
 
 
 @workflow
 def pay_invoice(document: Path) -> Posting:
-    """Read an invoice, compare it with its order, and post it to the ledger once."""
-    invoice = read_invoice(document)
-    order = fetch_order(invoice.order_reference)
-    differences = compare(invoice, order)
-    why = when(differences, lambda found: explain(found).checked_by(covers(found)))
-    bill = approve(
-        draft_bill(invoice, differences, why),
-        ask_if=[over_limit(), unseen_supplier(), differs(), already_booked(), not_all_due()],
-        editable=["number"],
-        checks=[numbered()],
-        title=headline,
-    )
-    return post(bill)
+    """Read an invoice, match it with its order and goods receipts, and post it once."""
+    draft = draft_bill(read_invoice(document))
+    # One turn is the rule. There is another if the ledger changed against the bill meanwhile.
+    return posting_of(loop(draft, match_and_post, until=is_posted, at_most=5, name="booking"))

@@ -341,6 +341,15 @@ def order_of(sample: Sample) -> dict[str, object]:
     }
 
 
+def receipts_of(sample: Sample) -> list[dict[str, object]]:
+    """Every order has been delivered in full."""
+    delivery = {"reference": f"GR-{sample.order.removeprefix('PO-')}", "order": sample.order}
+    return [
+        delivery | {"description": description, "quantity": quantity}
+        for description, quantity, _ in sample.ordered or sample.items
+    ]
+
+
 def main() -> None:
     (SAMPLES / "invoices").mkdir(parents=True, exist_ok=True)
     for sample in INVOICES:
@@ -355,6 +364,7 @@ def main() -> None:
     seed = {
         "suppliers": [{"name": name} for name in names],
         "orders": [order_of(sample) for sample in INVOICES if sample.order],
+        "receipts": [one for sample in INVOICES if sample.order for one in receipts_of(sample)],
     }
     text = json.dumps(seed, indent=2, ensure_ascii=False)
     (SAMPLES / "ledger.json").write_text(text + "\n", encoding="utf-8")

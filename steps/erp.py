@@ -1,48 +1,69 @@
-"""The ERP, as the workflows see it. To use your own, return it from `open_erp`."""
+"""The ERP, as the workflows see it. To use your own, yield it from `open_erp`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from handrail import context, resource, setting
-from schemas.payables import Bill, Order, Posting, Supplier
-from schemas.settings import Ledger
+from schemas.payables import Bill, Entry, Imported, Order, Receipt, Records, Supplier
+from schemas.settings import Ledger, Payables
 
 LEDGER = setting(Ledger, "ledger")
+PAYABLES = setting(Payables, "payables")
 
 
 class Erp(Protocol):
-    def supplier(self, name: str) -> Supplier | None:
-        """The supplier of this name, however it is spelt."""
+    """Names compare by `name_key`, and references by `code_key`. `ErpContract` tests all this."""
+
+    def supplier(self, name: str) -> Supplier | None: ...
 
     def order(self, reference: str) -> Order | None: ...
 
-    def posting(self, bill: Bill) -> Posting | None:
-        """What is already booked under this bill's supplier and number."""
+    def receipts(self, order: str) -> list[Receipt]: ...
 
-    def post(self, bill: Bill) -> Posting:
-        """Book the bill, and add its supplier if new.
+    def related(self, bill: Bill) -> list[Entry]:
+        """Every booked bill that has this bill's supplier, or its order."""
 
-        If its supplier and number are taken, write nothing, and return what is booked there.
+    def post(self, bill: Bill, seen: Collection[str]) -> Entry | None:
+        """Book the bill, as one transaction.
+
+        If a bill with its `bill_key` is booked, write nothing and return that one. Else, if
+        `related` now has an id that is not among `seen`, write nothing and return None.
+        A new supplier is added, and one with no account gets the bill's. No other is changed.
         """
 
 
-def open_erp(settings: Ledger = LEDGER) -> Iterator[Erp]:
+class Books(Erp, Protocol):
+    """The built-in ledger, which files are imported into and exported from."""
+
+    def add(self, records: Records) -> Imported: ...
+
+    def entries(self) -> list[Entry]: ...
+
+
+def open_books(settings: Ledger = LEDGER) -> Iterator[Books]:
     yield from _sql_ledger(settings.url, context().home, settings.seed)
 
 
-def scratch_erp(settings: Ledger = LEDGER) -> Iterator[Erp]:
-    """A ledger for one evaluation, with the seed's suppliers and orders and no bills."""
+def scratch_books(settings: Ledger = LEDGER) -> Iterator[Books]:
+    """A ledger for one run of an evaluation, with the seed's records and no bills."""
     with TemporaryDirectory() as folder:
         yield from _sql_ledger(None, Path(folder), settings.seed)
 
 
-def _sql_ledger(url: str | None, folder: Path, seed: Path | None) -> Iterator[Erp]:
+def _sql_ledger(url: str | None, folder: Path, seed: Path | None) -> Iterator[Books]:
     from steps.ledger import open_ledger  # SQLAlchemy is slow to import.
 
     with open_ledger(url, folder, seed and context().project / seed) as ledger:
         yield ledger
 
 
-ERP = resource(open_erp, stand_in=scratch_erp)
+BOOKS = resource(open_books, stand_in=scratch_books)
+
+
+def open_erp(books: Books = BOOKS) -> Iterator[Erp]:
+    yield books
+
+
+ERP: Erp = resource(open_erp, stand_in=scratch_books)

@@ -1,77 +1,22 @@
 """A ledger in SQL: the ERP that the reference workflow posts to."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import date
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
-from pydantic import BaseModel, ValidationError
-from sqlalchemy import JSON, Engine
+from pydantic import ValidationError
+from sqlalchemy import Engine, make_url, update
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
-from sqlalchemy.orm import registry
-from sqlmodel import Field, Session, SQLModel, create_engine, select
+from sqlmodel import Session, col, create_engine, select
 
 from handrail import InputError
-from schemas.payables import Bill, Order, Posting, Supplier
+from schemas.payables import Bill, Entry, Imported, Order, Receipt, Records, Supplier
+from steps.ledger_tables import BillRow, OrderRow, ReceiptRow, SupplierRow, Table, WritesRow
 from steps.names import bill_key, code_key, name_key
-
-
-class _Table(SQLModel, registry=registry()):
-    """With a registry of their own, these tables stay out of any other database."""
-
-
-class SupplierRow(_Table, table=True):
-    __tablename__ = "suppliers"
-
-    key: str = Field(primary_key=True)
-    name: str
-
-
-class OrderRow(_Table, table=True):
-    __tablename__ = "orders"
-
-    key: str = Field(primary_key=True)
-    reference: str
-    supplier: str
-    currency: str
-    lines: list[dict[str, Any]] = Field(sa_type=JSON)
-
-
-class BillRow(_Table, table=True):
-    """Amounts are text, because SQLite would keep a decimal as a float."""
-
-    __tablename__ = "bills"
-
-    id: int | None = Field(default=None, primary_key=True)
-    key: str = Field(unique=True)
-    supplier: str
-    number: str | None
-    kind: str
-    issue_date: date | None
-    currency: str | None
-    net: str | None
-    tax: str | None
-    total: str
-    amount_due: str | None
-    order_reference: str | None
-
-    def posting(self) -> Posting:
-        return Posting(
-            id=f"BILL-{self.id:05}",
-            supplier=self.supplier,
-            number=self.number,
-            currency=self.currency,
-            total=Decimal(self.total),
-        )
-
-
-class Seed(BaseModel):
-    suppliers: list[Supplier] = []
-    orders: list[Order] = []
 
 
 class SqlLedger:
@@ -81,50 +26,80 @@ class SqlLedger:
     def supplier(self, name: str) -> Supplier | None:
         with Session(self._database) as session:
             row = session.get(SupplierRow, name_key(name))
-            return Supplier(name=row.name) if row else None
+            return Supplier.model_validate(row, from_attributes=True) if row else None
 
     def order(self, reference: str) -> Order | None:
         with Session(self._database) as session:
             row = session.get(OrderRow, code_key(reference))
             return Order.model_validate(row, from_attributes=True) if row else None
 
-    def posting(self, bill: Bill) -> Posting | None:
+    def receipts(self, order: str) -> list[Receipt]:
         with Session(self._database) as session:
-            row = session.exec(select(BillRow).where(BillRow.key == bill_key(bill))).first()
-            return row.posting() if row else None
+            rows = session.exec(select(ReceiptRow).where(ReceiptRow.order_key == code_key(order)))
+            return [Receipt.model_validate(row, from_attributes=True) for row in rows]
 
-    def postings(self) -> list[Posting]:
+    def related(self, bill: Bill) -> list[Entry]:
         with Session(self._database) as session:
-            return [row.posting() for row in session.exec(select(BillRow).order_by("id"))]
+            return _related(session, bill)
 
-    def post(self, bill: Bill) -> Posting:
-        try:
-            return self._insert(bill)
-        except IntegrityError:
-            # Another writer came first, with this bill or with another from its new supplier.
-            return self.posting(bill) or self._insert(bill)
-
-    def add(self, seed: Seed) -> None:
+    def entries(self) -> list[Entry]:
         with Session(self._database) as session:
-            for supplier in seed.suppliers:
-                session.merge(SupplierRow(key=name_key(supplier.name), name=supplier.name))
-            for order in seed.orders:
-                fields = order.model_dump(mode="json")
-                session.merge(OrderRow(key=code_key(order.reference), **fields))
-            session.commit()
+            return [row.entry() for row in session.exec(select(BillRow).order_by("id"))]
+
+    def post(self, bill: Bill, seen: Collection[str]) -> Entry | None:
+        with self._writing() as session:
+            if same := session.exec(select(BillRow).where(BillRow.key == bill_key(bill))).first():
+                return same.entry()
+            if not {entry.id for entry in _related(session, bill)} <= set(seen):
+                return None
+
+            new = SupplierRow.of(Supplier(name=bill.supplier, vat_id=bill.supplier_vat_id))
+            supplier = session.get(SupplierRow, new.key) or new
+            if bill.iban and not supplier.ibans:
+                supplier.ibans = [bill.iban]
+            session.add_all([supplier, row := BillRow.of(bill)])
+            session.flush()
+            return row.entry()
+
+    def add(self, records: Records) -> Imported:
+        """Each record replaces its namesake, but a supplier keeps the details that it omits."""
+        rows: list[SupplierRow | OrderRow | ReceiptRow] = [
+            *map(SupplierRow.of, records.suppliers),
+            *map(OrderRow.of, records.orders),
+            *map(ReceiptRow.of, records.receipts),
+        ]
+        counts: Counter[str] = Counter()
+        with self._writing() as session:
+            for row in rows:
+                old = session.get(type(row), row.key)
+                if isinstance(row, SupplierRow) and isinstance(old, SupplierRow):
+                    row.vat_id, row.ibans = row.vat_id or old.vat_id, row.ibans or old.ibans
+                if old is None:
+                    counts["added"] += 1
+                    session.add(row)
+                else:
+                    counts["unchanged" if old.model_dump() == row.model_dump() else "changed"] += 1
+                    session.merge(row)
+        return Imported(**counts)
 
     def is_empty(self) -> bool:
         with Session(self._database) as session:
-            return session.exec(select(SupplierRow).limit(1)).first() is None
+            tables = (SupplierRow, OrderRow)
+            return not any(session.exec(select(table).limit(1)).first() for table in tables)
 
-    def _insert(self, bill: Bill) -> Posting:
-        row = BillRow.model_validate({"key": bill_key(bill), **bill.model_dump(mode="json")})
-        with Session(self._database) as session:
-            if not session.get(SupplierRow, name_key(bill.supplier)):
-                session.add(SupplierRow(key=name_key(bill.supplier), name=bill.supplier))
-            session.add(row)
-            session.commit()
-            return row.posting()
+    @contextmanager
+    def _writing(self) -> Iterator[Session]:
+        """A transaction. Writers take turns at one row, so what each reads stays true."""
+        with Session(self._database) as session, session.begin():
+            session.exec(update(WritesRow).values(count=WritesRow.count + 1))
+            yield session
+
+
+def _related(session: Session, bill: Bill) -> list[Entry]:
+    wanted = col(BillRow.supplier_key) == name_key(bill.supplier)
+    if order := code_key(bill.order_reference or ""):
+        wanted |= col(BillRow.order_key) == order
+    return [row.entry() for row in session.exec(select(BillRow).where(wanted).order_by("id"))]
 
 
 @contextmanager
@@ -132,7 +107,9 @@ def open_ledger(url: str | None, folder: Path, seed: Path | None = None) -> Iter
     """The ledger at `url`, or else `ledger.db` in `folder`. An empty one is filled from `seed`."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        database = create_engine(url or f"sqlite:///{folder / 'ledger.db'}")
+        address = make_url(url or f"sqlite:///{folder / 'ledger.db'}")
+        patience = {"timeout": 60} if address.get_backend_name() == "sqlite" else {}
+        database = create_engine(address, connect_args=patience)
     except (ArgumentError, ImportError):
         raise InputError(
             "The setting ledger.url names no database that can be opened here. "
@@ -152,7 +129,11 @@ def open_ledger(url: str | None, folder: Path, seed: Path | None = None) -> Iter
 
 def _create_tables(database: Engine) -> None:
     try:
-        _Table.metadata.create_all(database)
+        Table.metadata.create_all(database)
+        with Session(database) as session, suppress(IntegrityError):
+            if session.get(WritesRow, 1) is None:
+                session.add(WritesRow(id=1, count=0))
+                session.commit()
     except DatabaseError as error:
         raise InputError(
             f"The ledger at {database.url} cannot be opened ({str(error.orig).splitlines()[0]}). "
@@ -160,11 +141,11 @@ def _create_tables(database: Engine) -> None:
         ) from None
 
 
-def _read_seed(file: Path) -> Seed:
+def _read_seed(file: Path) -> Records:
     fix = "Correct the file, or the setting ledger.seed."
     try:
         # Given bytes, json finds the encoding by itself.
-        return Seed.model_validate(json.loads(file.read_bytes(), parse_float=Decimal))
+        return Records.model_validate(json.loads(file.read_bytes(), parse_float=Decimal))
     except OSError as error:
         raise InputError(f"{file} cannot be read ({error.strerror}). {fix}") from None
     except ValidationError as error:

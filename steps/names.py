@@ -3,7 +3,7 @@
 import re
 
 from handrail.documents import words_in
-from schemas.payables import Bill
+from schemas.payables import Bill, Posting
 
 LEGAL_FORM = re.compile(
     r"(?<=[\s,])(?:"
@@ -25,7 +25,31 @@ def code_key(code: str) -> str:
     return "".join(words_in(code))
 
 
-def bill_key(bill: Bill) -> str:
-    """A supplier uses a number once. A bill that has none is known by its date and total."""
-    number = code_key(bill.number or "") or f"{bill.issue_date}/{bill.total.normalize():f}"
-    return f"{name_key(bill.supplier)}/{number}"
+def bill_key(bill: Bill | Posting) -> str:
+    """Bills with one key are one bill, and are never booked twice, whoever approves."""
+    total = f"{(bill.total + 0).normalize():f}"
+    parts = (name_key(bill.supplier), code_key(bill.number or ""), bill.issue_date, total)
+    return "/".join(str(part) for part in (*parts, bill.currency))
+
+
+def may_be_same(bill: Bill, booked: Bill | Posting) -> bool:
+    """Whether they share a number, or are alike but for a number that is missing or added to."""
+    if name_key(bill.supplier) != name_key(booked.supplier):
+        return False
+    one, other = (_number_key(each.number or "") for each in (bill, booked))
+    if one and (one == other or code_key(bill.number or "") == code_key(booked.number or "")):
+        return True
+    if bill.total != booked.total:
+        return False
+    if one and other and re.findall(r"\d+", one) == re.findall(r"\d+", other) != []:
+        return True
+    same_day = bill.issue_date == booked.issue_date or not (bill.issue_date and booked.issue_date)
+    return same_day and (one in other or other in one)
+
+
+def _number_key(number: str) -> str:
+    """Alike for `INV-2026-0042` and `inv 2026/42`, and with a 0 that was read as an O."""
+    words = (
+        word.replace("o", "0") if re.search(r"\d", word) else word for word in words_in(number)
+    )
+    return "".join(re.sub(r"(?<!\d)0+(?=\d)", "", word) for word in words)

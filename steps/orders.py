@@ -1,182 +1,169 @@
-"""Comparing an invoice with its order. Code finds the differences, and a model words them."""
+"""The three-way match: a bill, with those before it, against its order and the goods receipts."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from difflib import SequenceMatcher
+from functools import partial
 
-from handrail import Problem, Prompt, check, context, model, setting, step
-from handrail.documents import Notation, words_in
-from schemas.invoice import Invoice, Line
-from schemas.payables import Difference, Explanation, Order, OrderLine
+from handrail.documents import words_in
+from schemas.payables import Bill, BillLine, Difference, Order, OrderLine, Receipt
 from schemas.settings import Payables
-from steps.erp import ERP, Erp
-from steps.names import name_key
-
-PAYABLES = setting(Payables, "payables")
+from steps.names import code_key, name_key
 
 # How alike two descriptions must be to mean one item, from 0 to 1.
 _SAME_ITEM = 0.6
 
-_UP = r"\b(?:more|higher|above|increased?|raised|extra|rose|exceeds?)\b"
-_DOWN = r"\b(?:less|fewer|lower|below|decreased?|reduced|cheaper|fell)\b"
-
-_CAUSES = {
-    "order": ("the reference may be mistyped", "the order may not be entered yet"),
-    "supplier": ("the reference may be mistyped", "the supplier may have changed its name"),
-    "currency": ("the supplier may have converted the prices", "the reference may be mistyped"),
-    "item": ("it may have been added later", "the order may call it something else"),
-    "quantity": ("the order may have been changed", "the delivery may differ from the order"),
-    "unit_price": ("the price may have changed", "an agreed price may not have been applied"),
-    "net": ("the invoice may cover only part of the order", "there may be charges or discounts"),
-}
+_ROUNDING = Decimal("0.05")
+_ZERO = Decimal(0)
 
 
-@step(retries=2)
-def fetch_order(reference: str | None, erp: Erp = ERP) -> Order | None:
-    return erp.order(reference) if reference else None
-
-
-@step
-def compare(invoice: Invoice, order: Order | None, rules: Payables = PAYABLES) -> list[Difference]:
-    if not invoice.order_reference:
+def compare(
+    bill: Bill,
+    order: Order | None,
+    receipts: Iterable[Receipt],
+    booked: Iterable[Bill],
+    rules: Payables,
+) -> list[Difference]:
+    if not bill.order_reference:
         return []
     if order is None:
-        return [Difference(kind="order", subject="the order", invoiced=invoice.order_reference)]
+        return [Difference(kind="order", subject="the order", invoiced=bill.order_reference)]
 
     subject = f"order {order.reference}"
-    if name_key(invoice.supplier) != name_key(order.supplier):
-        ordered, invoiced = order.supplier, invoice.supplier
-        return [Difference(kind="supplier", subject=subject, ordered=ordered, invoiced=invoiced)]
-    if invoice.currency != order.currency:
-        ordered, invoiced = order.currency, invoice.currency or "not stated"
-        return [Difference(kind="currency", subject=subject, ordered=ordered, invoiced=invoiced)]
-    if invoice.kind == "credit_note" or invoice.total < 0:
+    if name_key(bill.supplier) != name_key(order.supplier):
+        ordered, invoiced = order.supplier, bill.supplier
+        return [Difference(kind="supplier", subject=subject, expected=ordered, invoiced=invoiced)]
+    if bill.currency != order.currency:
+        ordered, invoiced = order.currency, bill.currency or "not stated"
+        return [Difference(kind="currency", subject=subject, expected=ordered, invoiced=invoiced)]
+    if bill.total < 0:
         return []  # A credit gives back some of an order, and cannot be expected to match it.
 
-    found = list(_line_differences(invoice.lines, order.lines, rules.tolerance))
-    net = invoice.total - (invoice.tax or 0)
-    if not found and abs(net - order.net) > rules.tolerance:
-        ordered = f"{order.net:.2f}"
-        found.append(Difference(kind="net", subject=subject, ordered=ordered, invoiced=str(net)))
-    return found
+    earlier = [b for b in booked if code_key(b.order_reference or "") == code_key(order.reference)]
+    match = _Match(bill, order, list(receipts), earlier, rules)
+    return [*match.prices(), *match.quantities()] or match.totals()
 
 
-def _line_differences(
-    lines: Sequence[Line], ordered: Sequence[OrderLine], tolerance: Decimal
-) -> Iterator[Difference]:
-    pairs = _paired(lines, ordered)
-    for number, line in enumerate(lines):
-        if (wanted := pairs.get(number)) is None:
-            if line.amount:
+@dataclass(frozen=True)
+class _Match:
+    bill: Bill
+    order: Order
+    receipts: Sequence[Receipt]
+    earlier: Sequence[Bill]
+    rules: Payables
+
+    def prices(self) -> Iterator[Difference]:
+        for line in self.bill.lines:
+            if line.amount <= 0:
+                continue
+            if (item := _item_of(line, self.order)) is None:
                 yield Difference(kind="item", subject=line.description, invoiced=str(line.amount))
-            continue
-
-        if line.quantity is not None and line.quantity != wanted.quantity:
-            yield Difference(
-                kind="quantity",
-                subject=wanted.description,
-                ordered=str(wanted.quantity),
-                invoiced=str(line.quantity),
-            )
-        # A fraction of a cent on the price matters when there are thousands of the item.
-        gap = 0 if line.unit_price is None else line.unit_price - wanted.unit_price
-        if abs(gap * wanted.quantity) > tolerance:
-            yield Difference(
-                kind="unit_price",
-                subject=wanted.description,
-                ordered=str(wanted.unit_price),
-                invoiced=str(line.unit_price),
-            )
-
-
-def _paired(lines: Sequence[Line], ordered: Sequence[OrderLine]) -> dict[int, OrderLine]:
-    """Each line's place in the order. The most alike are paired first, and none twice."""
-    scores = [
-        (_likeness(line.description, wanted.description), number, place)
-        for number, line in enumerate(lines)
-        for place, wanted in enumerate(ordered)
-    ]
-    places: dict[int, int] = {}
-    for score, number, place in sorted(scores, key=lambda scored: -scored[0]):
-        if score >= _SAME_ITEM and number not in places and place not in places.values():
-            places[number] = place
-    return {number: ordered[place] for number, place in places.items()}
-
-
-def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, " ".join(words_in(one)), " ".join(words_in(other))).ratio()
-
-
-@model(Explanation)
-def explain(differences: list[Difference]) -> Prompt:
-    """First in the model's own words. If those fail, it only picks each difference's cause."""
-    names = [f"note_{number}" for number in range(1, len(differences) + 1)]
-    listed = "\n".join(f"{name}: {one}" for name, one in zip(names, differences, strict=True))
-
-    if context().attempt == 1:
-        return Prompt(
-            listed,
-            system=(
-                "An invoice differs from its purchase order. Explain each difference to the "
-                "approver in one short sentence, with its figures and no others. Answer in JSON."
-            ),
-            examples=[
-                (
-                    "note_1: The quantity of Desk lamp is 12 on the invoice and 10 on the order.",
-                    '{"note_1": "We are billed 12 for Desk lamp, but the order says 10."}',
+            elif line.quantity and not self._is_at_order_price(line, item):
+                yield Difference(
+                    kind="unit_price",
+                    subject=item.description,
+                    expected=_money(item.unit_price),
+                    invoiced=_money(round(line.amount / abs(line.quantity), 4)),
                 )
-            ],
-            schema=_answers({name: {"type": "string", "maxLength": 200} for name in names}),
-            parse=lambda answer: Explanation(notes=[answer[name] for name in names]),
-        )
 
-    asked = list(zip(names, differences, strict=True))
-    return Prompt(
-        f"An invoice differs from its purchase order. Choose the likelier cause of each.\n{listed}",
-        schema=_answers({n: {"type": "string", "enum": list(_CAUSES[d.kind])} for n, d in asked}),
-        parse=lambda answer: Explanation(
-            notes=[f"{one} {answer[name].capitalize()}." for name, one in asked]
-        ),
-    )
+    def quantities(self) -> Iterator[Difference]:
+        now, before = self._billed([self.bill]), self._billed(self.earlier)
+        for item in self.order.lines:
+            invoiced, billed = now[item.description], before[item.description]
+            if invoiced <= 0:
+                continue
+            found = partial(
+                Difference,
+                subject=item.description,
+                invoiced=_count(invoiced),
+                billed_before=_count(billed) if billed else None,
+            )
+            if invoiced + billed > self._with_surplus(item.quantity):
+                yield found(kind="quantity", expected=_count(item.quantity))
+            elif invoiced + billed > (received := self._received(item)):
+                yield found(kind="quantity_received", expected=_count(received))
+
+    def totals(self) -> list[Difference]:
+        """For what the lines do not show: charges, small gaps that add up, and bills with none."""
+        net, items = self.bill.before_tax, self.order.lines
+        found = partial(Difference, subject=f"order {self.order.reference}", invoiced=_money(net))
+        if self.bill.lines:
+            now = self._billed([self.bill])
+            worth = sum((now[item.description] * item.unit_price for item in items), _ZERO)
+            if net - worth > self._tolerance(worth):
+                ordered = _money(round(worth, 2))
+                return [found(kind="net", subject="the items billed", expected=ordered)]
+
+        billed = sum((bill.before_tax for bill in self.earlier), _ZERO)
+        found = partial(found, billed_before=_money(billed) if billed else None)
+        if net + billed - self._with_surplus(self.order.net) > self._tolerance(self.order.net):
+            return [found(kind="net", expected=_money(round(self.order.net, 2)))]
+        received = sum((self._received(item) * item.unit_price for item in items), _ZERO)
+        if net + billed - received > self._tolerance(received):
+            return [found(kind="net_received", expected=_money(round(received, 2)))]
+        return []
+
+    def _billed(self, bills: Iterable[Bill]) -> defaultdict[str, Decimal]:
+        """The quantity of each item."""
+        billed: defaultdict[str, Decimal] = defaultdict(Decimal)
+        for line in (line for bill in bills for line in bill.lines if line.amount):
+            if (item := _item_of(line, self.order)) is None:
+                continue
+            if not line.quantity:
+                implied = line.amount / item.unit_price if item.unit_price else _ZERO
+                billed[item.description] += round(implied, 3)
+            elif line.amount > 0:
+                billed[item.description] += abs(line.quantity)
+            elif self._is_at_order_price(line, item):  # Any other credit returns no goods.
+                billed[item.description] -= abs(line.quantity)
+        return billed
+
+    def _received(self, item: OrderLine) -> Decimal:
+        if not (self.rules.receipts and item.needs_receipt):
+            return self._with_surplus(item.quantity)
+        key = code_key(item.description)
+        return sum((r.quantity for r in self.receipts if code_key(r.description) == key), _ZERO)
+
+    def _is_at_order_price(self, line: BillLine, item: OrderLine) -> bool:
+        # By the amount: a fraction of a cent on the price matters when there are thousands.
+        worth = abs(line.quantity or _ZERO) * item.unit_price
+        return abs(abs(line.amount) - worth) <= self._tolerance(worth)
+
+    def _with_surplus(self, ordered: Decimal) -> Decimal:
+        return ordered * (1 + self.rules.quantity_percent / 100)
+
+    def _tolerance(self, amount: Decimal) -> Decimal:
+        most = self.rules.tolerance_amount / (self.rules.rate_of(self.order.currency) or 1)
+        return max(_ROUNDING, min(abs(amount) * self.rules.tolerance_percent / 100, most))
 
 
-def _answers(properties: Mapping[str, object]) -> dict[str, object]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+def _item_of(line: BillLine, order: Order) -> OrderLine | None:
+    words = words_in(line.description)
+    scored = [(_likeness(words, words_in(item.description)), item) for item in order.lines]
+    score, item = max(scored, key=lambda pair: pair[0], default=(0, None))
+    return item if score >= _SAME_ITEM else None
 
 
-@check
-def covers(explanation: Explanation, differences: list[Difference]) -> list[Problem]:
-    """Each difference has a note that gives its figures, adds none, and does not reverse them."""
-    if len(explanation.notes) != len(differences):
-        return [Problem(f"There must be {len(differences)} notes, one for each.", "notes")]
-    pairs = enumerate(zip(explanation.notes, differences, strict=True))
-    return [
-        Problem(f"Note {number + 1} {fault}.", f"notes.{number}")
-        for number, (note, difference) in pairs
-        if (fault := _fault(note, difference))
-    ]
+def _likeness(billed: list[str], ordered: list[str]) -> float:
+    if "".join(billed) == "".join(ordered):
+        return 1
+    only_billed, only_ordered = set(billed) - set(ordered), set(ordered) - set(billed)
+    if _has_figure(only_billed) and _has_figure(only_ordered):
+        return 0  # An M4 screw is no M5, however alike the words.
+    alike = SequenceMatcher(None, " ".join(billed), " ".join(ordered)).ratio()
+    # An invoice often adds an article number or a period to the order's words.
+    return alike if only_ordered or not ordered else _SAME_ITEM + alike * (1 - _SAME_ITEM)
 
 
-def _fault(note: str, difference: Difference) -> str | None:
-    notation = Notation(decimal_mark=".")
-    for value in filter(None, (difference.invoiced, difference.ordered)):
-        if not notation.spans(value, note):
-            return f"does not mention {value}"
+def _has_figure(words: Iterable[str]) -> bool:
+    return any(letter.isdigit() for word in words for letter in word)
 
-    given = {found.value for found in notation.amounts(str(difference))}
-    for found in notation.amounts(note):
-        if found.value not in given:
-            return f"has the figure {found.text}, which is in neither the invoice nor the order"
 
-    if difference.ordered and difference.kind in ("quantity", "unit_price", "net"):
-        rose = Decimal(difference.invoiced) > Decimal(difference.ordered)
-        said = note.replace(difference.subject, "").lower()
-        if wrong := re.search(_DOWN if rose else _UP, said):
-            return f"says '{wrong.group()}', but the invoice is the {'higher' if rose else 'lower'}"
-    return None
+def _count(quantity: Decimal) -> str:
+    return f"{quantity.normalize():f}"
+
+
+def _money(amount: Decimal) -> str:
+    return f"{amount:.2f}" if amount == round(amount, 2) else _count(amount)

@@ -1,55 +1,67 @@
-from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
 from sqlalchemy import create_engine, inspect
 
 from handrail import InputError
-from schemas.payables import Bill
+from steps.erp_contract import RECORDS, ErpContract
 from steps.ledger import open_ledger
 from tests.invoices.paperwork import SAMPLES
 
-SEED = SAMPLES / "ledger.json"
+
+@pytest.fixture
+def erp(home, database_url):
+    """On PostgreSQL where the journal's tests are."""
+    with open_ledger(database_url.replace("postgresql:", "postgresql+psycopg:"), home) as ledger:
+        ledger.add(RECORDS)
+        yield ledger
 
 
-def bill(number, supplier="Larkmoor Ltd"):
-    unstated = dict.fromkeys(("issue_date", "net", "tax", "amount_due", "order_reference"))
-    total = Decimal("12345678901234.10")
-    return Bill(
-        supplier=supplier, number=number, kind="invoice", currency="EUR", total=total, **unstated
-    )
+class TestSqlLedger(ErpContract):
+    pass
 
 
-def test_writers_that_race_book_each_bill_once_and_to_the_cent(tmp_path):
-    def post(number):
-        with open_ledger(None, tmp_path, SEED) as ledger:
-            return ledger.post(bill(number))
+@pytest.mark.parametrize(
+    ("method", "broken", "test"),
+    [
+        (
+            "post",
+            lambda erp, post: lambda bill, seen: post(bill, [e.id for e in erp.related(bill)]),
+            ErpContract.test_a_bill_is_refused_if_another_came_since_it_was_matched,
+        ),
+        (
+            "related",
+            lambda erp, related: (
+                lambda bill: [e.model_copy(update={"lines": []}) for e in related(bill)]
+            ),
+            ErpContract.test_a_bill_and_a_credit_come_back_as_they_were_posted,
+        ),
+        (
+            "receipts",
+            lambda erp, receipts: lambda order: [r for r in receipts(order) if r.quantity > 0],
+            ErpContract.test_receipts_are_those_of_one_order_with_its_returns,
+        ),
+    ],
+)
+def test_the_contract_finds_an_erp_that_cuts_a_corner(erp, monkeypatch, method, broken, test):
+    monkeypatch.setattr(erp, method, broken(erp, getattr(erp, method)))
+    with pytest.raises(AssertionError):
+        test(ErpContract(), erp)
 
-    with ThreadPoolExecutor(8) as pool:
-        postings = list(pool.map(post, ["A-1", "A-2"] * 4))
 
-    assert {posting.id for posting in postings} == {"BILL-00001", "BILL-00002"}
-    assert {str(posting.total) for posting in postings} == {"12345678901234.10"}
-
-
-def test_two_suppliers_may_use_one_number(tmp_path):
-    with open_ledger(None, tmp_path) as ledger:
-        assert ledger.post(bill("1")).id != ledger.post(bill("1", "Fernhollow Ltd")).id
-
-
-def test_suppliers_and_orders_are_found_however_they_are_spelt(tmp_path):
-    with open_ledger(None, tmp_path, SEED) as ledger:
-        assert ledger.supplier("QUELLBACH FEINOPTIK").name == "Quellbach Feinoptik GmbH"
+def test_an_empty_ledger_is_filled_from_its_seed(tmp_path):
+    with open_ledger(None, tmp_path, SAMPLES / "ledger.json") as ledger:
         assert ledger.order("po 7088").net == Decimal("8470.00")
-        assert ledger.supplier("Quellbach GmbH") is None
+        assert [receipt.quantity for receipt in ledger.receipts("PO-7095")] == [400, 400]
 
 
 def test_the_ledger_holds_only_its_own_tables(tmp_path, start):
     start()
     with open_ledger(None, tmp_path):
         database = create_engine(f"sqlite:///{tmp_path / 'ledger.db'}")
-        assert inspect(database).get_table_names() == ["bills", "orders", "suppliers"]
+        tables = inspect(database).get_table_names()
         database.dispose()
+    assert tables == ["bills", "orders", "receipts", "suppliers", "writes"]
 
 
 @pytest.mark.parametrize(

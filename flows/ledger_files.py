@@ -1,0 +1,30 @@
+from pathlib import Path
+
+from handrail import approve, workflow
+from schemas.payables import Exported, Imported
+from steps.exports import free_name, write_bills
+from steps.imports import changes_account, read_orders, read_receipts, read_suppliers, store
+
+
+@workflow
+def import_suppliers(file: Path) -> Imported:
+    """Add or update suppliers from CSV or xlsx. A changed bank account needs a person."""
+    return store(approve(read_suppliers(file), ask_if=[changes_account()]))
+
+
+@workflow
+def import_orders(file: Path) -> Imported:
+    """Add or replace purchase orders from CSV or xlsx."""
+    return store(read_orders(file))
+
+
+@workflow
+def import_receipts(file: Path) -> Imported:
+    """Add or replace goods receipts from CSV or xlsx."""
+    return store(read_receipts(file))
+
+
+@workflow
+def export_bills(to: str, after: str | None = None) -> Exported:
+    """Write the booked bills, or those after a given id, to a new .csv or .xlsx file."""
+    return write_bills(free_name(to), after)
