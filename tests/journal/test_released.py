@@ -18,8 +18,10 @@ from handrail.testing import ScriptedModel
 from scripts.store_journal import RELEASED, ROOT, store
 from tests.journal.released.expenses import BOOKS, reimburse
 
+VERSIONS = sorted({"0.1.0", *(folder.name for folder in RELEASED.glob("[0-9]*"))})
 
-@pytest.fixture(scope="module", params=[*sorted(it.name for it in RELEASED.glob("[0-9]*")), "next"])
+
+@pytest.fixture(scope="module", params=[*VERSIONS, "next"])
 def release(request, tmp_path_factory):
     """The files of each release, and those that the script would store today."""
     if request.param != "next":
