@@ -284,12 +284,17 @@ class Engine:
         """Act on every deadline that has passed, and give the runs that it touched."""
         from handrail.journal import listing
 
-        touched = []
+        touched, faults = [], []
         for row in listing.overdue_tasks(self.journal.database, self.services.clock.now()):
-            writer = self._visit(row.run_id)
-            task, now = writer.history.tasks[row.id], self.services.clock.now()
-            if writer.commit(partial(lapse, task=task, now=now)):
-                touched.append(self.carry_on(writer.history))
+            try:
+                writer = self._visit(row.run_id)
+                task, now = writer.history.tasks[row.id], self.services.clock.now()
+                if writer.commit(partial(lapse, task=task, now=now)):
+                    touched.append(self.carry_on(writer.history))
+            except HandrailError as fault:  # One damaged run must not put off the others.
+                faults.append(fault)
+        if faults:
+            raise faults[0]
         return touched
 
     def carry_on(self, history: History) -> Run[Any]:

@@ -38,4 +38,7 @@ def deliver(
             sent += not stale
             with database.write() as connection:
                 connection.execute(t.notices.delete().where(this))
+    if sent:  # Another channel may have no reader at all, as where Prefect is not used.
+        with database.write() as connection:
+            connection.execute(t.notices.delete().where(column.at < now - _STALE_SECONDS))
     return sent

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from pydantic_core import from_json
+
 from handrail.journal.history import History
 from handrail.journal.states import TaskState
 
@@ -12,7 +14,13 @@ def run_title(history: History) -> str:
     started = history.started
     if started.files:
         return one_line(", ".join(file.name for file in started.files))
-    return one_line(", ".join(f"{name}={text[:80]}" for name, text in started.inputs.items()))
+    return one_line(", ".join(_shown(name, text) for name, text in started.inputs.items()))
+
+
+def _shown(name: str, text: str) -> str:
+    """Text speaks for itself; a number or a list needs its name."""
+    start = from_json(text[:400], allow_partial="trailing-strings") if text[0] == '"' else None
+    return start[:80] if isinstance(start, str) else f"{name}={text[:80]}"
 
 
 def task_row(history: History, task: TaskState) -> dict[str, Any]:
