@@ -12,7 +12,8 @@ from handrail.documents.spelling import fold
 _LANGUAGES = "en en_GB de de_AT fr es it pt nl pl cs sv da nb fi ro tr ms ru el"
 
 _START = r"(?<![\w/.])(?<!\w-)|(?<=[^\W\d_]\.)"
-_END = r"(?![\d/]|[-.,]\d)"
+# OCR may lose the space between a date and its time.
+_END = r"(?:(?![\d/:]|[-.,]\d)|(?=:\D|:$|\d\d?:\d\d))"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|°|\.)?"
 _MONTH = r"(?P<month>[^\W\d_]{3,12})\.?"
 _FORMS = tuple(

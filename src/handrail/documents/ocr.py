@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import zip_longest
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -25,6 +26,9 @@ _LEGIBLE = 0.8
 
 # In points, so that a recognised page measures about as a printed one does.
 _USUAL_HEIGHT = 12
+
+# As a share of the line's height.
+_WIDEST_SPACE = 1.3
 
 Corners = Sequence[Sequence[float]]
 
@@ -158,7 +162,11 @@ def _words(line: _Line, scale: float, slope: float) -> Iterator[Word]:
     """All the words of a line get its own level, so that they stay on one row."""
     middle = sum(y - slope * x for x, y in line.corners) / 4
     top, bottom = ((middle + side * line.height / 2) * scale for side in (-1, 1))
-    for text, _, corners in line.words:
+    edges = [sorted(x * scale for x, _ in corners) for _, _, corners in line.words]
+    for (text, _, _), own, following in zip_longest(line.words, edges, edges[1:]):
+        left, right, height = own[0], own[-1], bottom - top
+        # The boxes stop short of the ink, which would make a space look like a new column.
+        if following and following[0] - right < _WIDEST_SPACE * height:
+            right = max(right, following[0] - height / 2)
         if text := tidy(text).strip():
-            xs = [x * scale for x, _ in corners]
-            yield Word(text, min(xs), top, max(xs), bottom)
+            yield Word(text, left, top, right, bottom)

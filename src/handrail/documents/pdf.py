@@ -94,7 +94,8 @@ def _opened(part: Part) -> Iterator[Any]:
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                 raise InputError(
-                    f"{part.title} is protected by a password: save a copy without one, and give that."
+                    f"{part.title} is protected by a password: "
+                    "save a copy without one, and give that."
                 ) from None
             raise InputError(
                 f"{part.title} is a damaged PDF that cannot be opened: download or export it again."

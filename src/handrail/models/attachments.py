@@ -2,13 +2,17 @@
 
 import base64
 import io
+import re
 from dataclasses import dataclass
+from email import message_from_bytes
+from email.message import Message
 from pathlib import Path
 
 from handrail.errors import InputError
 
 PDF = "application/pdf"
 
+_MAIL = re.compile(rb"From |[\w-]+:")
 _TAKEN_AS_THEY_ARE = ("JPEG", "PNG", "GIF", "WEBP")
 _LONGEST_SIDE = 8000
 _LARGEST_IMAGE = 3_700_000  # Just under 5 MB once it is in base64.
@@ -22,16 +26,32 @@ class Attachment:
 
 
 def read_attachment(file: Path) -> list[Attachment]:
-    """A PDF, or an image's pages. The kind is told by content, as names mislead."""
+    """A PDF, an image's pages, or those attached to a mail. Content tells which, not the name."""
     try:
         content = file.read_bytes()
     except OSError as error:
         raise InputError(
             f"The attachment {file} cannot be read: {error.strerror}. Check its path."
         ) from None
+    if _MAIL.match(content) and (mail := message_from_bytes(content))["Content-Type"]:
+        return [found for leaf in mail.walk() for found in _attached_to_mail(file, leaf)]
     if b"%PDF-" in content[:1024]:
         return [_encoded(PDF, content)]
-    return _images(file, content)
+    return [] if file.suffix == ".eml" else _images(file, content)
+
+
+def _attached_to_mail(file: Path, leaf: Message) -> list[Attachment]:
+    content = leaf.get_payload(decode=True)
+    if not isinstance(content, bytes):
+        return []
+    if b"%PDF-" in content[:1024]:
+        return [_encoded(PDF, content)]
+    if leaf["Content-ID"] and leaf.get_content_disposition() != "attachment":
+        return []  # A logo in the text of the mail.
+    try:
+        return _images(file, content)
+    except InputError:
+        return []
 
 
 def _images(file: Path, content: bytes) -> list[Attachment]:
