@@ -1,7 +1,7 @@
 """What a field might be, and how strongly the page says so."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -21,17 +21,26 @@ class Candidate(Generic[T]):
     reason: str = ""
     """What speaks for it, where that is not a label."""
 
+    def weighing(self, weight: int) -> "Candidate[T]":
+        return replace(self, weight=weight)
+
 
 class Shortlist(Generic[T]):
-    """One field's candidates, each value once, with the best attested first."""
+    """One field's candidates, each value once, with the best attested first.
 
-    def __init__(self, noun: str, found: Iterable[Candidate[T]]) -> None:
+    A field `may_be_empty` where nothing on the page suggests that it is stated.
+    """
+
+    def __init__(
+        self, noun: str, found: Iterable[Candidate[T]], may_be_empty: bool = False
+    ) -> None:
         best: dict[T, Candidate[T]] = {}
         # A value that one label refutes and none supports stays refuted where it has no label.
         for candidate in sorted(found, key=lambda one: (-max(one.weight, 0), one.weight)):
             best.setdefault(candidate.value, candidate)
 
         self.noun = noun
+        self.may_be_empty = may_be_empty
         self.candidates = sorted(best.values(), key=lambda one: (-one.weight, one.row))
 
     @property
@@ -39,10 +48,34 @@ class Shortlist(Generic[T]):
         """Those for which the page speaks most strongly. More than one means doubt."""
         return [one for one in self.candidates if 0 < one.weight == self.candidates[0].weight]
 
+    @property
+    def likeliest(self) -> T | None:
+        return next((one.value for one in self.favourites), None)
+
+    @property
+    def best_guess(self) -> T | None:
+        """What a person starts from, even if the page does not speak for it."""
+        guesses = self.favourites if self.may_be_empty else self.open
+        return next((one.value for one in guesses), None)
+
+    @property
+    def open(self) -> list[Candidate[T]]:
+        """Those that the page does not rule out."""
+        return [one for one in self.candidates if one.weight != REFUTED]
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the page leaves nothing to choose."""
+        if not self.favourites:
+            return self.may_be_empty or len(self.open) < 2
+        return len(self.open) == 1 or (len(self.favourites) == 1 and self.open[0].weight > 1)
+
     def objection(self, value: T | None) -> str | None:
         """Why the page does not bear this value out, or None if it does."""
         favourites = self.favourites
         if [one.value for one in favourites] == [value]:
+            return None
+        if value is None and not favourites and self.may_be_empty:
             return None
 
         if len(favourites) > 1:

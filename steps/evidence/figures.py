@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from handrail.documents import Amount
+from handrail.documents import Amount, find_currencies
 from steps.evidence import vocabulary as words
 from steps.evidence.grid import Grid, Spot
 from steps.evidence.vocabulary import Sum, meaning
@@ -70,10 +70,25 @@ def _label(texts: list[str]) -> tuple[str, Sum | None]:
 
 
 def _heading(grid: Grid, spot: Spot) -> tuple[str, Sum | None]:
-    above = grid.above(spot)
+    """The label above a column of amounts. If the last is their sum, it speaks for that alone."""
+    top = spot
+    while (above := grid.above(top, 2.5)) and _lone_amount(grid, above) is not None:
+        top = above
     if above is None or any(found.is_money for found in grid.notation.amounts(above.text)):
         return "", None
-    return above.text, meaning(above.text, words.SUMS)
+
+    column = [top]
+    while (below := grid.below(column[-1], 2.5)) and _lone_amount(grid, below) is not None:
+        column.append(below)
+    *parts, last = (_lone_amount(grid, one) or 0 for one in column)
+    if parts and sum(parts) == last:
+        return above.text, meaning(above.text, words.SUMS) if spot == column[-1] else Sum.ASIDE
+    return (above.text, meaning(above.text, words.SUMS)) if spot == top else ("", None)
+
+
+def _lone_amount(grid: Grid, spot: Spot) -> Decimal | None:
+    found = [one for one in grid.notation.amounts(spot.text) if one.is_money]
+    return found[0].readings[0] if len(found) == 1 and not _has_words(grid, spot.row) else None
 
 
 def _has_words(grid: Grid, row: int) -> bool:
@@ -81,4 +96,6 @@ def _has_words(grid: Grid, row: int) -> bool:
     text = grid.row_text(row)
     for amount in reversed(grid.notation.amounts(text)):
         text = text[: amount.start] + text[amount.end :]
+    for sign in reversed(list(find_currencies(text))):
+        text = text[: sign.start] + text[sign.end :]
     return any(char.isalpha() for char in text)

@@ -1,10 +1,12 @@
 """A document's cells, and which of them stand next to which."""
 
+import re
 from collections.abc import Iterator
+from datetime import date
 from statistics import median
 from typing import NamedTuple
 
-from handrail.documents import Cell, Document, Notation
+from handrail.documents import Cell, Document, Notation, Printed
 
 
 class Spot(NamedTuple):
@@ -25,6 +27,32 @@ class Grid:
         self.rows = [row for page in document.pages for row in page.rows]
         self.page_of = [number for number, page in enumerate(document.pages) for _ in page.rows]
         self.usual_height = median(row[0].height for row in self.rows)
+        self.is_recognised = any(page.recognised for page in document.pages)
+        self.is_typeset = document.media_type != "text/plain" and not self.is_recognised
+        self._doubtful = {word for page in document.pages for word in page.doubtful}
+        self.day_first: bool | None = None
+        """The custom of the place, for dates that the text itself leaves open."""
+
+    @property
+    def searchable(self) -> str:
+        return spaced(self.text)
+
+    def is_doubtful(self, printed: str) -> bool:
+        """Whether OCR was unsure of any of these words."""
+        return any(
+            word == unsure or (len(word) > 3 and word in unsure)
+            for word in printed.split()
+            for unsure in self._doubtful
+            if any(map(str.isalnum, word))
+        )
+
+    def readings(self, printed: Printed[date]) -> list[date]:
+        first = re.match(r"\d\d?(?=\D)", printed.text)
+        if self.day_first is None or not printed.ambiguous or not first:
+            return list(printed.readings)
+        part = "day" if self.day_first else "month"
+        usual = [day for day in printed.readings if getattr(day, part) == int(first.group())]
+        return usual[:1] or list(printed.readings)
 
     def spots(self) -> Iterator[Spot]:
         return (Spot(number, cell) for number, row in enumerate(self.rows) for cell in row)
@@ -83,6 +111,11 @@ class Grid:
             if overlap(cell, spot.cell) > 0:
                 return Spot(row, cell)
         return None
+
+
+def spaced(text: str) -> str:
+    """With a space before a tax code that is set close behind an amount, as in 17.00SR."""
+    return re.sub(r"(?<=\d[.,]\d\d)(?!CR)(?=[A-Z]{1,3}\b)", " ", text)
 
 
 def overlap(one: Cell, other: Cell) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from handrail.documents import find_currencies
+from handrail.documents import find_currencies, fold
 from steps.evidence import vocabulary as words
 from steps.evidence.candidates import REFUTED, Candidate, Shortlist
 from steps.evidence.grid import Grid, Spot
@@ -13,8 +13,9 @@ from steps.evidence.vocabulary import Code, Day, Title, meaning, plain
 # A short prefix in capitals may stand apart from the digits, and digits may come in groups.
 _CODE = re.compile(
     r"(?<![\w/-])(?:(?!N[OR] |ID |PO |VAT )[A-Z]{1,3} (?=\d))?"
-    r"(?:[^\W_]+[-/_])*[^\W\d_]*\d(?:[\w/.-]*\w)?(?: [-/] \d+| \d+(?![\w/.,:-]))*"
+    r"(?:[^\W_]+[-/_])*[^\W\d_]*\d(?:[\w/.-]*\w)?(?: ?[-/] \d+| \d+(?![\w/.,:-]))*"
 )
+_LIKE_A_DATE = re.compile(r"\b(?:\w*datum|dated?|data|fecha|(?:19|20)\d\d|\d+[-/.]\d+[-/.]\d+)\b")
 _DAY_WEIGHTS = {Day.ISSUE: 3, Day.PLAIN: 2, Day.OTHER: REFUTED, None: 0}
 _NUMBER_WEIGHTS = {Code.INVOICE: 3, Code.TITLE: 2, Code.PLAIN: 1, None: 0}
 _ORDER_WEIGHTS = {Code.BUYERS_ORDER: 2, Code.ORDER: 1}
@@ -62,7 +63,8 @@ def _as_title(grid: Grid, spot: Spot) -> Title | None:
     return title if large or not cited or "forma" in plain(spot.text) else None
 
 
-def issue_dates(grid: Grid) -> Shortlist[date]:
+def issue_dates(grid: Grid, title_text: str) -> Shortlist[date]:
+    is_proof_of_payment = bool(words.RECEIPT.search(plain(title_text)))
     found = []
     for spot in grid.spots():
         after = 0
@@ -72,12 +74,15 @@ def issue_dates(grid: Grid) -> Shortlist[date]:
             # A letter is dated by a day that stands alone near its top, or after a place.
             alone = re.fullmatch(r"(?:[^\W\d]\D{1,25}, ?)?", spot.text.replace(printed.text, ""))
             in_letter = alone and role is None and spot.row < _HEAD_ROWS and _bare(grid, spot)
-            weight = 1 if in_letter else _DAY_WEIGHTS[role]
+            when_paid = is_proof_of_payment and words.WHEN_PAID.search(plain(label))
+            weight = 1 if in_letter or when_paid else _DAY_WEIGHTS[role]
             found += [
-                Candidate(day, printed.text, label, spot.row, weight) for day in printed.readings
+                Candidate(day, printed.text, label, spot.row, weight)
+                for day in grid.readings(printed)
             ]
             after = printed.end
-    return Shortlist("issue date", found)
+    # A date that cannot be parsed is still a date, and so is one under a label that misleads.
+    return Shortlist("issue date", found, not found and not _LIKE_A_DATE.search(fold(grid.text)))
 
 
 def _bare(grid: Grid, spot: Spot) -> bool:
@@ -103,7 +108,18 @@ def numbers(grid: Grid, title: Title | None) -> Shortlist[str]:
             weight = 0  # As likely the number of a house or a customer.
         if weight or (row < _HEAD_ROWS and len(code) > 3):
             found.append(Candidate(code, code, label, row, weight))
-    return Shortlist("invoice number", found)
+
+    # An unexplained code near the top of an invoice may be its number.
+    unexplained = [one for one in found if not one.weight and _stands_apart(grid, one)]
+    is_announced = any(meaning(spot.text, words.CODES) is Code.INVOICE for spot in grid.spots())
+    return Shortlist("invoice number", found, not (unexplained or is_announced))
+
+
+def _stands_apart(grid: Grid, code: Candidate[str]) -> bool:
+    """Unlike a postcode, which has a town beside it, or a number in an item's row."""
+    cell = next(cell for cell in grid.rows[code.row] if code.printed in cell.text)
+    in_address = re.fullmatch(r"\d{4,5}", code.printed) and re.search(r"\d \D{3}", cell.text)
+    return not in_address and not _has_money(grid, code.row)
 
 
 def _under_a_title(grid: Grid, row: int) -> bool:
@@ -111,15 +127,16 @@ def _under_a_title(grid: Grid, row: int) -> bool:
     return any(meaning(cell.text, words.CODES) is Code.TITLE for cell in cells)
 
 
-def order_references(grid: Grid) -> Shortlist[str]:
-    return Shortlist(
-        "order reference",
-        (
-            Candidate(code, code, label, row, _ORDER_WEIGHTS[role])
-            for code, label, role, row in _codes(grid)
-            if role in _ORDER_WEIGHTS and len(code) > 1
-        ),
-    )
+def order_references(grid: Grid, is_receipt: bool) -> Shortlist[str]:
+    """On a receipt, a mere "order" is the kitchen's."""
+    found = []
+    for code, label, role, row in _codes(grid):
+        # Whatever its label, as in "Your reference: PO445", such a code says what it is.
+        if role in (None, Code.OTHER) and re.fullmatch(r"PO[-/]?\d{3,}[\w/-]*", code):
+            role = Code.ORDER
+        if role is Code.BUYERS_ORDER or (role is Code.ORDER and not is_receipt):
+            found.append(Candidate(code, code, label, row, _ORDER_WEIGHTS[role]))
+    return Shortlist("order reference", (c for c in found if len(c.value) > 1), may_be_empty=True)
 
 
 def _codes(grid: Grid) -> Iterator[tuple[str, str, Code | None, int]]:
@@ -167,7 +184,7 @@ def currencies(grid: Grid, total_rows: set[int], dollar: str | None) -> Shortlis
     for row, sign in signs:
         codes = sign.readings
         codes = tuple(c for c in codes if c in named) or tuple(c for c in codes if c in usual)
-        declared = words.CURRENCY.search(plain(grid.row_text(row)))
+        declared = meaning(grid.row_text(row)[: sign.start], words.CURRENCIES)
         weight = 2 if declared or row in total_rows else 1
         found += [Candidate(code, sign.text, "", row, weight) for code in codes or sign.readings]
     return Shortlist("currency", found)

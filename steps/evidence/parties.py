@@ -6,14 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from handrail.documents import find_currencies
+from schemas.payables import Supplier
 from steps.evidence import vocabulary as words
 from steps.evidence.candidates import REFUTED, Candidate, Shortlist
+from steps.evidence.customs import is_country
 from steps.evidence.grid import Grid, Spot, overlap
 from steps.evidence.vocabulary import Code, Party, meaning, plain
 from steps.names import LEGAL_FORM, code_key, name_key
 
 _POINTS = {
     "named as the seller": 6,
+    "its VAT id or IBAN is on file and on the page": 4,
+    "is on the supplier list": 2,
     "owns the web or mail address": 2,
     "has a legal form": 2,
     "heads the page": 2,
@@ -28,11 +32,14 @@ _POINTS = {
 _OF_EITHER_PARTY = {"has a legal form", "heads the page", "has an address"}
 _ENOUGH = 4
 _CLEAR_LEAD = 2
+# With a lead of this much, no model is asked for a second opinion.
+_SAFE_LEAD = 4
 
 # In points. The window of an envelope, where the buyer's name goes, begins lower down.
 _LETTERHEAD = 100
+_FOOTER_ROWS = 7
 
-_SEPARATOR = re.compile(r" [•·|–−-] |, (?=\D*\d)")
+_SEPARATOR = re.compile(r" [•●·|–−-] |, (?=\D*\d)")
 _DOMAIN = re.compile(r"(?:@|www\.|https?://(?:www\.)?)([\w.-]+)\.[a-z]{2,}", re.IGNORECASE)
 
 
@@ -42,7 +49,7 @@ class _Mention(NamedTuple):
     party: Party | None
 
 
-def suppliers(grid: Grid, own_names: Sequence[str]) -> Shortlist[str]:
+def suppliers(grid: Grid, own_names: Sequence[str], known: Sequence[Supplier]) -> Shortlist[str]:
     labelled = dict(_labelled(grid))
     by_key: dict[str, list[_Mention]] = defaultdict(list)
     for mention in _mentions(grid, labelled):
@@ -56,6 +63,9 @@ def suppliers(grid: Grid, own_names: Sequence[str]) -> Shortlist[str]:
     }
     others = {key: mentions for key, mentions in by_key.items() if key not in buyers}
     signs = _signs_by_name(grid, others, _domains(grid, labelled), buyer_is_known=bool(buyers))
+    for supplier in known:
+        if (key := name_key(supplier.name)) in signs:
+            signs[key] |= set(_signs_on_file(grid, supplier))
 
     scores = {key: sum(_POINTS[sign] for sign in found) for key, found in signs.items()}
     best = max(scores.values(), default=0)
@@ -70,8 +80,17 @@ def suppliers(grid: Grid, own_names: Sequence[str]) -> Shortlist[str]:
         names = [name]
         if leads and all(parts := [_first_part(grid, one) for one in others[key]]):
             names.append(f"{parts[0]} {name}")
-        found += [Candidate(one, one, "", spot.row, int(leads), reason) for one in names]
+        rival = max((score for other, score in scores.items() if other != key), default=0)
+        weight = leads * (2 if scores[key] - rival >= _SAFE_LEAD else 1)
+        found += [Candidate(one, one, "", spot.row, weight, reason) for one in names]
     return Shortlist("supplier", found)
+
+
+def _signs_on_file(grid: Grid, supplier: Supplier) -> Iterator[str]:
+    yield "is on the supplier list"
+    codes = filter(None, (supplier.vat_id, *supplier.ibans))
+    if any(code_key(code) in code_key(grid.text) for code in codes):
+        yield "its VAT id or IBAN is on file and on the page"
 
 
 def _domains(grid: Grid, labelled: dict[Spot, Party]) -> set[str]:
@@ -90,6 +109,7 @@ def _signs_by_name(
     # An address that spells one name in full is not also that of a longer name.
     shared = domains - names.keys()
     firsts = [mentions[0].spot for mentions in names.values()]
+    in_footer = {name_key(cell.text) for row in grid.rows[1:][-_FOOTER_ROWS:] for cell in row}
 
     signs = {}
     for key, mentions in names.items():
@@ -98,6 +118,8 @@ def _signs_by_name(
             signs[key].add("owns the web or mail address")
         if _at_the_top(grid, mentions[0].spot, firsts):
             signs[key].add("heads the page")
+        if "in the return address" in signs[key] and key in in_footer:
+            signs[key].add("in the footer")
         if buyer_is_known:
             signs[key].add("is not the buyer")
     return signs
@@ -158,7 +180,10 @@ def _mentions(grid: Grid, labelled: dict[Spot, Party]) -> Iterator[_Mention]:
         if words.BANK.search(plain(name)) and party is None and spot.row > 2:
             continue
 
-        if party is None and any(_is_running_text(word) for word in name.split()[1:]):
+        # Some names are in lower case. Such a one fills its cell, with a legal form or at the top.
+        stands_alone = name == spot.text and (_has_legal_form(name) or spot.row == 0)
+        is_prose = any(_is_running_text(word) for word in name.split()[1:])
+        if is_country(name) or (is_prose and party is None and not stands_alone):
             continue
 
         below = grid.below(spot, 0.9)
@@ -196,7 +221,7 @@ def _name_in(text: str) -> str | None:
 
     parts = name.split()
     lower = [word for word in parts if word.islower() and len(word) > 3]
-    sentence = len(parts) > 8 or len(lower) > 1 or (bool(lower) and len(parts) > 4)
+    sentence = len(parts) > 8 or len(lower) > 2 or (bool(lower) and len(parts) > 4)
     if sentence or len(name_key(name)) < 2 or not name[0].isalnum():
         return None
     return None if name.islower() and len(name) < 5 else name
@@ -220,7 +245,7 @@ def _signs(grid: Grid, mention: _Mention) -> Iterator[str]:
     if _has_legal_form(mention.name):
         yield "has a legal form"
         last_of_page = grid.page_of.index(page := grid.page_of[spot.row]) + grid.page_of.count(page)
-        if spot.row > 12 and last_of_page - spot.row <= 7:
+        if spot.row > 12 and last_of_page - spot.row <= _FOOTER_ROWS:
             yield "in the footer"
     if re.search(r"\d{4}", spot.text) and len(_SEPARATOR.split(spot.text)) > 2:
         yield "in the return address"

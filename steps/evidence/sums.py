@@ -5,15 +5,20 @@ from decimal import Decimal
 from itertools import combinations, product
 from typing import NamedTuple
 
-from schemas.invoice import Charge, Line
+from handrail import Problem
+from schemas.invoice import Charge, Invoice, Line
 from steps.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.evidence.figures import Figure
-from steps.evidence.table import Item
+from steps.evidence.figures import Figure, figures_of
+from steps.evidence.grid import Grid, overlap
+from steps.evidence.table import Item, blocks_of, has_header
 from steps.evidence.vocabulary import Sum
 
 _CENT = Decimal("0.01")
 _ZERO = Decimal(0)
 _TOTALS = {Sum.GRAND_TOTAL: 3, Sum.TOTAL: 2, Sum.DUE: 1}
+
+# Of the total. No tax on sales comes near it, so a larger one is the amount that was taxed.
+_HIGHEST_TAX = Decimal("0.3")
 
 # The more combinations are tried, the likelier that one adds up by chance.
 _MOST_CHARGES = 3
@@ -27,9 +32,19 @@ class Breakdown(NamedTuple):
     """Those that are added after the net."""
 
 
+class Parts(NamedTuple):
+    net: Decimal | None
+    tax: Decimal | None
+    lines: list[Line]
+    charges: list[Charge]
+
+
 class Sums:
-    def __init__(self, figures: Sequence[Figure], blocks: Sequence[Sequence[Item]]) -> None:
-        self.blocks = blocks
+    def __init__(self, grid: Grid) -> None:
+        figures = figures_of(grid)
+        self.blocks = blocks = blocks_of(grid, figures)
+        self._is_recognised = grid.is_recognised
+        self.has_header = has_header(grid)
         self.items = [item for block in blocks for item in block]
         self.printed = {value for figure in figures for value in figure.values}
         rows = {item.row for item in self.items}
@@ -61,9 +76,7 @@ class Sums:
                 return standing[best]
             return one.weight
 
-        return Shortlist(
-            "total", (Candidate(c.value, c.printed, c.label, c.row, weight(c)) for c in found)
-        )
+        return Shortlist("total", (one.weighing(weight(one)) for one in found))
 
     def amounts_due(self) -> Shortlist[Decimal]:
         return Shortlist(
@@ -72,7 +85,33 @@ class Sums:
                 Candidate(figure.values[-1], figure.amounts[-1].text, figure.label, figure.row, 1)
                 for figure in self.labelled(Sum.DUE)
             ),
+            may_be_empty=True,
         )
+
+    def parts(self, total: Decimal, chosen: Sequence[Item] | None = None) -> Parts:
+        breakdown = self.breakdown(total)
+        return Parts(breakdown.net, breakdown.tax, *self.itemise(total, breakdown, chosen))
+
+    def unexplained(self, invoice: Invoice) -> Iterator[Problem]:
+        total, tax, due = invoice.total, invoice.tax, invoice.amount_due
+
+        if not invoice.lines and (self.items or self.has_header):
+            yield Problem("The document has items, but none were read.", "lines")
+        elif not invoice.lines and not (tax and invoice.net):
+            yield Problem("Neither items nor a net and a tax confirm the total.", "lines")
+
+        if self._has_gap(len(invoice.lines)):
+            yield Problem("An amount seems to be missing from the last column.", "lines")
+
+        taxes, highest = [one for one in self.taxes() if one], abs(total) * _HIGHEST_TAX
+        if not tax and taxes:
+            yield Problem(f"The document shows a tax of {taxes[0]}, which is left out.", "tax")
+        elif tax and invoice.net is None and (taxes != [tax] or abs(tax) > highest):
+            yield Problem(f"Nothing in the document confirms that {tax} is the tax.", "tax")
+
+        if due and due != total and (abs(due) > abs(total) or not self.was_paid(total - due)):
+            message = f"{due} is due and the total is {total}, but no payment makes up the gap."
+            yield Problem(message, "amount_due")
 
     def breakdown(self, total: Decimal) -> Breakdown:
         """Net and tax as they add up to this total or, failing that, just as they are labelled."""
@@ -128,6 +167,11 @@ class Sums:
                 if later and summed + _sum(later) == total:
                     return lines, list(later)
         return [item.line() for item in (runs[0] if runs else ())], list(later)
+
+    def _has_gap(self, count: int) -> bool:
+        """OCR can miss a cell, and then the amount to its left passes for the row's own."""
+        cells = [item.last for item in self.items if item.under_header][:count]
+        return self._is_recognised and any(overlap(cell, cells[0]) < -cell.height for cell in cells)
 
     def _runs(self) -> Iterator[list[Item]]:
         """The stretches of rows that may be the table. It begins under the header, if any."""

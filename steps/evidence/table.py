@@ -31,6 +31,8 @@ class Item:
 
     row: int
     left: int
+    last: Cell
+    """Where its last amount stands."""
     lines: tuple[Line, ...]
     under_header: bool
     is_part: bool
@@ -51,6 +53,8 @@ def blocks_of(grid: Grid, figures: Sequence[Figure]) -> list[list[Item]]:
     blocks: list[list[Item]] = [[]]
     header: Header = ()
     for row in range(len(grid.rows)):
+        if row - 1 in roles and _ends_below(grid, row - 1, header):
+            continue
         if row not in roles:
             if found := _header_at(grid, row, roles):
                 header = found
@@ -66,6 +70,10 @@ def blocks_of(grid: Grid, figures: Sequence[Figure]) -> list[list[Item]]:
         elif roles[row] not in (None, Sum.ASIDE):
             blocks.append([])
     return [block for block in blocks if block]
+
+
+def has_header(grid: Grid) -> bool:
+    return any(_header_at(grid, row, {}) for row in range(len(grid.rows)))
 
 
 def _is_counted(item: Item, role: Sum | None) -> bool:
@@ -105,6 +113,8 @@ def _item(grid: Grid, row: int, header: Header, above_is_free: bool) -> Item | N
     wraps = True
     if row and above_is_free and _begins_above(grid, row, header):
         cells, wraps = [*grid.rows[row - 1], *cells], False
+    elif _ends_below(grid, row, header):
+        cells, wraps = [*cells, *grid.rows[row + 1]], False
 
     numbers = [number for cell in cells for number in _numbers(grid, cell, header)]
     sums = [n for n in numbers if n.amount.is_money and not n.amount.ambiguous]
@@ -127,7 +137,7 @@ def _item(grid: Grid, row: int, header: Header, above_is_free: bool) -> Item | N
     if not lines:
         return None
     is_part = bool(words.PART_OF_THE_ROW_ABOVE.search(plain(cells[0].text)))
-    return Item(row, cells[0].left, tuple(lines), bool(header), is_part)
+    return Item(row, cells[0].left, sums[-1].cell, tuple(lines), bool(header), is_part)
 
 
 def _begins_above(grid: Grid, row: int, header: Header) -> bool:
@@ -141,6 +151,19 @@ def _begins_above(grid: Grid, row: int, header: Header) -> bool:
         return False
     wordless = not any(_is_wordy(grid, cell) for cell in grid.rows[row])
     return wordless or (has_quantity(row - 1) and not has_quantity(row))
+
+
+def _ends_below(grid: Grid, row: int, header: Header) -> bool:
+    """Whether the row has a price and a quantity, and its amount has slipped to the next."""
+
+    def columns(row: int) -> set[Column | None]:
+        return {n.column for cell in grid.rows[row] for n in _numbers(grid, cell, header)}
+
+    if row + 1 == len(grid.rows) or any(_is_wordy(grid, cell) for cell in grid.rows[row + 1]):
+        return False
+    factors = {Column.QUANTITY, Column.PRICE}
+    here, below = columns(row), columns(row + 1)
+    return factors <= here and Column.AMOUNT in below - here and not factors & below
 
 
 def _numbers(grid: Grid, cell: Cell, header: Header) -> Iterator[_Number]:

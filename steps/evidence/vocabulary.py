@@ -32,7 +32,7 @@ def meaning(label: str, table: Table[T]) -> T | None:
     return next((found for found, pattern in table if pattern.search(words)), None)
 
 
-def _any(*phrases: str) -> re.Pattern[str]:
+def any_of(*phrases: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(phrases)})\b")
 
 
@@ -53,7 +53,7 @@ class Sum(Enum):
     GRAND_TOTAL = auto()
 
 
-_TAX = (
+TAX = (
     r"(?:tax|taxes|vat|[csi]?gst|hst|pst|qst|sst|mwst|ust|mehrwertsteuer|umsatzsteuer|steuern?"
     r"|tva|tps|tvq|btw|iva|moms|impuestos?|imposta|podatek)"
 )
@@ -61,11 +61,9 @@ _TOTAL = (
     r"(?:total|totale|totaal|totalt|summe|summa|gesamt|gesamtpreis|razem|suma|amount|betrag"
     r"|\w+summe|\w+betrag|bedrag|\w+bedrag|montant|importe|importo|wartosc|valor|belopp)"
 )
-_WITHOUT = (
-    r"(?:ex|excl?|excluding|exclusive of|exclusief|before|pre|without|ohne|exkl|hors|sin|sem)"
-)
-_WITH = r"(?:incl?|including|includes|inclusive|inclusief|inkl|inklusive|with|after|mit|con|com)"
-_DUE = (
+WITHOUT = r"(?:ex|excl?|excluding|exclusive of|exclusief|before|pre|without|ohne|exkl|hors|sin|sem)"
+WITH = r"(?:incl?|including|includes|inclusive|inclusief|inkl|inklusive|with|after|mit|con|com)"
+DUE = (
     r"(?:amount|balance|total|payment) (?:now )?(?:due|payable|owing|outstanding)|balance|to pay",
     r"zahlbetrag|zu zahlen\w*|offener betrag|restbetrag|falliger betrag|a payer|reste du|solde",
     r"te betalen|te voldoen|a pagar|da pagare|a pagare|do zaplaty|att betala|please pay",
@@ -74,14 +72,14 @@ _DUE = (
 SUMS = (
     (
         Sum.ASIDE,
-        _any(
+        any_of(
             r"(?:carried|brought) (?:forward|over)|ubertrag|a reporter|^report$",
             r"(?:unit|list) price|\w*(?:brutto|netto|einzel|listen)preis|prix unitaire",
         ),
     ),
     (
         Sum.OTHER,
-        _any(
+        any_of(
             r"total (?:qty|quantity|pcs|items?|units|weight|hours|savings?)|change|cash|tendered",
             r"previous|last (?:bill|invoice)|late|skonto|capital|\w*kapital|ruckgeld|gegeben",
             r"exchange rate|if paid|credit limit",
@@ -89,33 +87,36 @@ SUMS = (
     ),
     (
         Sum.PAID,
-        _any(
+        any_of(
             r"paid|payments? (?:received|made|applied)|^(?:less )?payments?$|deposit|prepa\w+",
             r"advance|bezahlt|gezahlt|anzahlung\w*|acomptes?|deja (?:regle|paye)|betaald",
             r"aanbetaling|pagado|anticipo|pagato|acconto|zaplacono|applied balance",
         ),
     ),
-    (Sum.GRAND_TOTAL, _any(r"(?:grand|final|rounded|nett) total|total (?:after )?round\w+ \w+")),
-    (Sum.ROUNDING, _any(r"round(?:ing|ed)?|rundung\w*|arrondi|afronding|redondeo|\w*avrundning")),
+    (Sum.GRAND_TOTAL, any_of(r"(?:grand|final|rounded|nett) total|total (?:after )?round\w+ \w+")),
+    (Sum.ROUNDING, any_of(r"round(?:ing|ed)?|rundung\w*|arrondi|afronding|redondeo|\w*avrundning")),
     (
         Sum.SUBTOTAL,
-        _any(
+        any_of(
             r"sub ?tota+le?|zwischensumme|positionssumme|warenwert|sous total|delsumma",
             r"total (?:goods|before discounts?)|goods total",
         ),
     ),
-    (Sum.NET, _any(rf"{_WITHOUT} {_TAX}|untaxed|taxable|imponible|imponibile|ht")),
-    (Sum.GRAND_TOTAL, _any(rf"{_TOTAL}(?: \w+){{0,2}} {_WITH}(?: of| \d+)* {_TAX}")),
-    (Sum.DUE, _any(*_DUE)),
-    (Sum.NET, _any(r"net|netto\w*|\w+netto|neto")),
-    (Sum.TAX, _any(_TAX, r"\w*steuerbetrag")),
+    (Sum.NET, any_of(rf"{WITHOUT} {TAX}|untaxed|taxable|imponible|imponibile|ht")),
+    (Sum.GRAND_TOTAL, any_of(rf"{_TOTAL}(?: \w+){{0,2}} {WITH}(?: of| \d+)* {TAX}")),
+    (Sum.DUE, any_of(*DUE)),
+    (Sum.NET, any_of(r"net|netto\w*|\w+netto|neto")),
+    (Sum.TAX, any_of(TAX, r"\w*steuerbetrag")),
     (
         Sum.DISCOUNT,
-        _any(r"discounts?|\w*rabatt?|\w*nachlass|abschlage?|remise|korting|descuento|sconto"),
+        any_of(
+            r"discounts?|\d+ off|coupon|\w*rabatt?|\w*nachlass|abschlage?|remise|korting",
+            r"descuento|sconto",
+        ),
     ),
     (
         Sum.CHARGE,
-        _any(
+        any_of(
             r"shipping|delivery|freight|carriage|postage|handling|surcharge|service charge|tip",
             r"versand\w*|fracht\w*|porto|verpackung\w*|zuschlage?|frais|port|livraison|envio",
             r"verzend\w+|portes|spedizione|trasporto|frakt",
@@ -123,7 +124,7 @@ SUMS = (
     ),
     (
         Sum.GRAND_TOTAL,
-        _any(
+        any_of(
             r"(?:invoice|credit|credit note) (?:total|amount)|total (?:for this )?invoice",
             r"gross (?:total|amount)|total gross|brutto\w*|\w+brutto|ttc|total general|ogolem",
             r"(?:gesamt|rechnungs|end|gutschrifts?)(?:betrag|summe)|factuur(?:bedrag|totaal)",
@@ -132,11 +133,11 @@ SUMS = (
     ),
     (
         Sum.TOTAL,
-        _any(r"^(?:\w+ )?(?:total|totale|totaal|totalt|summe|gesamt\w*|razem|suma|summa)"),
+        any_of(r"^(?:\w+ )?(?:total|totale|totaal|totalt|summe|gesamt\w*|razem|suma|summa)"),
     ),
 )
 
-PART_OF_THE_ROW_ABOVE = _any(r"^(?:incl|including|inkl|davon|of which|thereof|dont|w tym)")
+PART_OF_THE_ROW_ABOVE = any_of(r"^(?:incl|including|inkl|davon|of which|thereof|dont|w tym)")
 
 
 class Day(Enum):
@@ -159,7 +160,7 @@ _OF = r"(?:(?:of|de|la|du|da|di|del|della|d) )*"
 DAYS = (
     (
         Day.OTHER,
-        _any(
+        any_of(
             r"due|deliver\w*|delv|ship\w*|order\w*|po|pay\w*|paid|period|service|supply|start|end",
             r"until|from|next|print\w*|valid|expir\w*|original|previous|sent|activation|before",
             r"fallig\w*|liefer\w*|leistung\w*|bestell\w*|auftrag\w*|zahl\w+|bis|\w*zeitraum",
@@ -169,15 +170,19 @@ DAYS = (
     ),
     (
         Day.ISSUE,
-        _any(
+        any_of(
             rf"{_INVOICE} ?{_DATE}|{_DATE} {_OF}{_INVOICE}|issued?|billing date|tax point",
             r"ausstellungsdatum|emission|emision|emissione|emissao|wystawienia|facturation",
             rf"^{_INVOICE}(?:(?: \w+){{0,4}} {_NUMBER}(?: \w+)?|(?: [a-z]{{1,3}})?)(?: \w*\d\w*)+"
             r" (?:vom|du|dated|del|van|z dnia)$",
         ),
     ),
-    (Day.PLAIN, _any(rf"^{_DATE}(?: time)?$|\w (?:den|le)$")),
+    (Day.PLAIN, any_of(rf"^{_DATE}(?: time)?$|\w (?:den|le)$")),
 )
+
+# A receipt is dated by its payment.
+RECEIPT = any_of(r"receipt|quittung|zahlungsbeleg|recu|recibo|ricevuta")
+WHEN_PAID = any_of(r"date paid|paid on|payment date|date of payment|bezahlt am|zahlungsdatum")
 
 
 class Code(Enum):
@@ -196,35 +201,39 @@ _ORDER = r"(?:order|bestell(?:ung)?|auftrags?|commande|bestelling|pedido|ordine|
 CODES = (
     (
         Code.OTHER,
-        _any(
+        any_of(
             r"original|previous|against|replaces|corrects|(?:for|to|of|zur|zu|sur) " + _INVOICE,
             r"ursprung\w*|(?:our|unsere?|notre|sales|work) " + _ORDER + r"\w*|box",
         ),
     ),
-    (Code.TITLE, _any(rf"^receipt {_NUMBER}$")),
-    (Code.INVOICE, _any(rf"{_INVOICE}(?: ?{_NUMBER})+$|{_NUMBER} {_OF}{_INVOICE}(?: no)?$")),
-    (Code.TITLE, _any(rf"^(?:tax |vat )?{_INVOICE}$")),
+    (Code.TITLE, any_of(rf"^receipt {_NUMBER}$")),
+    (Code.INVOICE, any_of(rf"{_INVOICE}(?: ?{_NUMBER})+$|{_NUMBER} {_OF}{_INVOICE}(?: no)?$")),
+    (Code.TITLE, any_of(rf"^(?:tax |vat )?{_INVOICE}$")),
     (
         Code.BUYERS_ORDER,
-        _any(
+        any_of(
             rf"(?:purchase order|p ?o|bon de commande|inkooporder|orden de compra"
             rf"|(?:your|customer|ihre?|votre|uw|su|vostro) {_ORDER})(?: ?{_NUMBER})*$",
             rf"{_ORDER} ?{_NUMBER} (?:kunde|client|customer)$",
         ),
     ),
-    (Code.ORDER, _any(rf"{_ORDER}(?: ?{_NUMBER})*$|{_NUMBER} {_OF}{_ORDER}$")),
+    (Code.ORDER, any_of(rf"{_ORDER}(?: ?{_NUMBER})*$|{_NUMBER} {_OF}{_ORDER}$")),
     (
         Code.OTHER,
-        _any(
-            rf"customer|client\w*|account|contract|phone|tel|fax|iban|deliver\w*|{_TAX} {_NUMBER}",
+        any_of(
+            rf"customer|client\w*|account|contract|phone|tel|fax|iban|deliver\w*|{TAX} {_NUMBER}",
             r"kunde\w*|konto\w*|vertrag\w*|liefer\w*|steuer\w*|klant\w*|compte|contrat|telefon",
         ),
     ),
-    (Code.TITLE, _any(rf"^{_INVOICE}(?: \w+){{1,4}} (?:no|nr)$")),
-    (Code.PLAIN, _any(r"^(?:no|nr|number|nummer|numero|numer)$")),
+    (Code.TITLE, any_of(rf"^{_INVOICE}(?: \w+){{1,4}} (?:no|nr)$")),
+    (Code.PLAIN, any_of(r"^(?:no|nr|number|nummer|numero|numer)$")),
 )
 
-CURRENCY = _any(r"currency|\w*wahrung|betrage in|devise|valuta|moneda|moeda|waluta")
+CURRENCIES = (
+    (False, any_of(TAX, r"\w*steuer\w*|exchange|local|\w*kurs")),
+    (True, any_of(r"currency|\w*wahrung|betrage in|devise|valuta|moneda|moeda|waluta")),
+)
+"""Whether a label declares the invoice's own currency."""
 
 
 class Title(Enum):
@@ -239,7 +248,7 @@ class Title(Enum):
 TITLES = (
     (
         Title.NO_INVOICE,
-        _any(
+        any_of(
             r"^(?:pro ?forma\w*|quote|quotation|estimate|(?:payment )?reminder|draft invoice)",
             r"^(?:purchase order|order confirmation|delivery note|packing slip|statement)",
             r"^(?:remittance advice|angebot|kostenvoranschlag|auftragsbestatigung|lieferschein)",
@@ -249,17 +258,17 @@ TITLES = (
     ),
     (
         Title.CREDIT_NOTE,
-        _any(
+        any_of(
             r"^(?:\w+ )?(?:credit (?:note|memo|invoice)|gutschrift\w*|stornorechnung|avoir)",
             r"^(?:facture d avoir|note de credit|credit ?(?:nota|factuur)|nota d[ei] credito)",
             r"^(?:kreditfaktura|kreditnota|factura rectificativa)",
         ),
     ),
-    (Title.INVOICE, _any(rf"^(?:\w+ )?{_INVOICE}")),
+    (Title.INVOICE, any_of(rf"^(?:\w+ )?{_INVOICE}")),
 )
 
 # The buyer writes such an invoice, and in German its name is also that of a credit note.
-SELF_BILLED = _any(r"self bill\w*|selbst ausgestellte?|gutschriftsverfahren|autofactura\w*")
+SELF_BILLED = any_of(r"self bill\w*|selbst ausgestellte?|gutschriftsverfahren|autofactura\w*")
 
 
 class Party(Enum):
@@ -271,7 +280,7 @@ class Party(Enum):
 PARTIES = (
     (
         Party.SELLER,
-        _any(
+        any_of(
             r"^(?:from|bill(?:ed)? from|seller|supplier|vendor|issuer|service provider)$",
             r"^(?:\w+ ){0,2}(?:sold|issued|provided|supplied|billed) by$",
             r"^(?:verkaufer|lieferant|rechnungs(?:er)?steller|vendeur|fournisseur|emetteur)$",
@@ -280,7 +289,7 @@ PARTIES = (
     ),
     (
         Party.BUYER,
-        _any(
+        any_of(
             r"^(?:(?:bill|billed|ship|shipped|sold|invoice|invoiced|deliver|issued|credit) )?to$",
             r"^(?:bill to|ship to|billing|shipping|delivery|invoice) address$|^(?:attn|attention)$",
             r"^(?:customer|client|buyer|recipient|consignee)(?: name| details| address)?$",
@@ -289,18 +298,27 @@ PARTIES = (
             r"^(?:aan|klant|factuuradres|cliente|destinatario|spett le|nabywca|odbiorca|kund)$",
         ),
     ),
-    (Party.THIRD, _any(r"^(?:bank\w*(?: name)?|banque|banco|banca|carrier|powered by)$")),
+    (Party.THIRD, any_of(r"^(?:bank\w*(?: name)?|banque|banco|banca|carrier|powered by)$")),
 )
 
-NAME = _any(r"^(?:name|company|company name|firma|nom|naam|nombre|nazwa)$")
-LINKS_IN_NAMES = _any(r"and|of|the|for|und|fur|am|von|et|de|du|des|la|le|van|en|y|e|di|da|do|i")
+NAME = any_of(r"^(?:name|company|company name|firma|nom|naam|nombre|nazwa)$")
+LINKS_IN_NAMES = any_of(r"and|of|the|for|und|fur|am|von|et|de|du|des|la|le|van|en|y|e|di|da|do|i")
 BEFORE_A_NAME = re.compile(
     r"^(?:for|by|(?:\w+ ){0,3}payable to|(?:pay|remit) to|account (?:name|holder)|kontoinhaber"
     r"|(?:copyright|©)[ ©\d–-]*):? +",
     re.IGNORECASE,
 )
-CONTACT = _any(rf"^(?:tel\w*|phone|fax|{_TAX}|kvk|siret|nip|abn|cif|nif|(?:co|company) \w+)")
-BANK = _any(r"\w*bank|banque|banco|banca|sparkasse")
+CONTACT = any_of(rf"^(?:tel\w*|phone|fax|{TAX}|kvk|siret|nip|abn|cif|nif|(?:co|company) \w+)")
+NEW_ACCOUNT = any_of(
+    r"(?:new|changed|updated) (?:\w+ )?(?:bank|account|iban)|(?:bank|account)(?: \w+){1,2} changed",
+    r"(?:neue|geanderte) (?:bankverbindung|iban)|nouvel(?:les)? (?:iban|rib|coordonnees)",
+)
+BUYERS_ACCOUNT = any_of(
+    r"your (?:bank )?(?:account|iban)|direct debit|debited|ihre[mr]? (?:konto|iban|bankverbindung)",
+    r"\w*lastschrift\w*|mandat\w*|abgebucht|kaufer|prelev\w+|votre compte|incasso|uw rekening",
+)
+THE_BUYERS = any_of(r"your|customer|client|buyer|ihre|kunden?\w*|votre|uw")
+BANK = any_of(r"\w*bank|banque|banco|banca|sparkasse")
 
 
 class Column(Enum):
@@ -314,22 +332,22 @@ class Column(Enum):
 COLUMNS = (
     (
         Column.QUANTITY,
-        _any(
+        any_of(
             r"qty|quantity|hours|hrs|units|days|menge|anzahl|anz|stunden|quantite|qte|aantal",
             r"cantidad|cant|quantita|qta|quantidade|qtd|ilosc|antal",
         ),
     ),
-    (Column.AMOUNT, _any(r"total|totale|totaal|gesamt\w*|subtotal|extended")),
+    (Column.AMOUNT, any_of(r"total|totale|totaal|gesamt\w*|subtotal|extended")),
     (
         Column.PRICE,
-        _any(r"price|(?<!tax )(?<!vat )rate|each|unit cost|\w*preis|prix|p ?u|\w*prijs"),
+        any_of(r"price|(?<!tax )(?<!vat )rate|each|unit cost|\w*preis|prix|p ?u|\w*prijs"),
     ),
-    (Column.PRICE, _any(r"tarief|precio|prezzo|preco|cena|pris")),
-    (Column.AMOUNT, _any(_TOTAL, r"amt|value|net|netto|entgelt")),
-    (Column.OTHER, _any(rf"{_NUMBER}$|code|sku|pos|unit|einheit|disc\w*|rabatt|{_TAX}")),
+    (Column.PRICE, any_of(r"tarief|precio|prezzo|preco|cena|pris")),
+    (Column.AMOUNT, any_of(_TOTAL, r"amt|value|net|netto|entgelt")),
+    (Column.OTHER, any_of(rf"{_NUMBER}$|code|sku|pos|unit|einheit|disc\w*|rabatt|{TAX}")),
     (
         Column.DESCRIPTION,
-        _any(
+        any_of(
             r"desc\w*|items?|products?|services?|details|particulars|title|name|\w*beschreibung",
             r"\w*bezeichnung|artikel|leistung|designation|libelle|article|omschrijving|concepto",
             r"nazwa|beskrivning",
@@ -337,7 +355,7 @@ COLUMNS = (
     ),
 )
 
-OTHER_DOLLARS = _any(
+OTHER_DOLLARS = any_of(
     r"canada|australia|new zealand|singapore|hong kong|taiwan|abn|hst|qst|pty|pte",
-    r"mexico|argentina|chile|colombia|iva",
+    r"malaysia|sdn bhd|mexico|argentina|chile|colombia|iva",
 )

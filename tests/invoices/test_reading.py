@@ -10,14 +10,15 @@ from flows.read_invoice import read_invoice
 from handrail import DecisionError
 from handrail.testing import ScriptedModel
 from schemas.invoice import Invoice
-from tests.invoices.paperwork import INVOICE, PROJECT, SAMPLES, chooser, picking, varied
+from tests.documents.making import as_pdf
+from tests.invoices.paperwork import INVOICE, SAMPLES, chooser, picking, varied
 
 CASES = [json.loads(line) for line in (SAMPLES / "cases.jsonl").read_text("utf-8").splitlines()]
-PUBLIC = PROJECT.parent / "shared" / "data" / "invoices-pdf"
 
 SUMS = "Subtotal     421.70\nVAT 23%       96.99\nTotal    EUR 518.69\n"
 TONER = "Toner cartridge, black             2        86.00     172.00\n"
 HEADER = "Description                      Qty   Unit price     Amount\n"
+TWO_COMPANIES = varied(("Tallowmere", "Larkspur"), (SUMS, f"{SUMS}\nHaulwright Carriers Ltd\n"))
 
 
 @pytest.fixture
@@ -38,38 +39,74 @@ def test_each_sample_is_read_as_it_was_made(start, case):
     assert run.output.model_dump(mode="json", include=set(case["expected"])) == case["expected"]
 
 
-def test_a_pdf_goes_to_the_model_with_the_prompt(start):
-    model, sample = chooser(), SAMPLES / CASES[0]["input"]["document"]
-    start(model).run(read_invoice, document=sample)
-
-    (attached,) = model.requests[0].messages[-1].attachments
-    assert attached.read_bytes() == sample.read_bytes()
-
-
-def test_what_the_page_calls_something_else_is_never_offered(read):
+def test_a_page_that_leaves_no_choice_is_read_without_a_model(read):
     model = chooser()
-    read(INVOICE, model)
+    assert read(INVOICE, model).output.total == Decimal("518.69")
+    assert model.requests == []
 
-    fields = model.requests[0].schema["properties"].values()
-    offered = {option for field in fields for option in field["enum"]}
-    assert {"Tallowmere Office Supplies Ltd", "TM-20500", "2026-03-09", "518.69"} <= offered
-    assert not offered & {"Fernhollow Labs Ltd", "40417", "PO-7101", "2026-04-08", "421.70"}
+
+def test_i10_the_issuer_the_issue_date_and_the_total_are_told_from_their_rivals(read):
+    text = f"{INVOICE}Deposit paid  100.00\nBalance due  EUR 418.69"
+    invoice = read(varied(("Tallowmere", "Larkspur"), text=text), chooser(place=-1)).output
+
+    assert (invoice.supplier, invoice.number) == ("Larkspur Office Supplies Ltd", "TM-20500")
+    assert (invoice.issue_date, invoice.total) == (date(2026, 3, 9), Decimal("518.69"))
+    assert invoice.amount_due == Decimal("418.69")
+
+
+def test_the_model_is_asked_only_about_what_is_open_and_never_offered_the_buyer(read):
+    model = chooser()
+    read(TWO_COMPANIES, model)
+
+    assert model.requests[0].schema["properties"] == {
+        "supplier": {
+            "type": "string",
+            "enum": ["Larkspur Office Supplies Ltd", "Haulwright Carriers Ltd"],
+        }
+    }
 
 
 def test_a_wrong_choice_is_caught_and_the_retry_asks_in_another_way(read):
-    model = chooser(place=-1)
-    run = read(varied(("INVOICE\n", "INVOICE\nRoute 7731\n")), model)
+    model = ScriptedModel(picking(-1), picking(0))
+    run = read(TWO_COMPANIES, model)
 
-    first, second = (request.schema["properties"]["number"]["enum"] for request in model.requests)
-    assert (first, second) == (["TM-20500", "7731"], ["TM-20500"])
-    assert run.output.number == "TM-20500"
+    first, second = (request.messages[-1].text for request in model.requests)
+    assert "(has a legal form)" in second and "(has a legal form)" not in first
+    assert run.output.supplier == "Larkspur Office Supplies Ltd"
 
 
 def test_a_model_that_disputes_an_unlabelled_supplier_sends_the_invoice_to_a_person(read):
-    text = varied((SUMS, f"{SUMS}\nHaulwright Carriers Ltd\n"))
+    assert doubted(read(TWO_COMPANIES, chooser(place=-1))) == {"supplier"}
 
-    assert read(text).output.supplier == "Tallowmere Office Supplies Ltd"
-    assert doubted(read(text, chooser(place=-1))) == {"supplier"}
+
+def test_a_pdf_goes_to_the_model_with_the_prompt(start, tmp_path):
+    model, pdf = chooser(), tmp_path / "invoice.pdf"
+    pdf.write_bytes(as_pdf(TWO_COMPANIES))
+    start(model).run(read_invoice, document=pdf)
+
+    (attached,) = model.requests[0].messages[-1].attachments
+    assert attached.read_bytes() == pdf.read_bytes()
+
+
+def test_the_supplier_list_settles_a_name_that_the_page_does_not(read):
+    alone = varied(("Bill to:\nFernhollow Labs Ltd\n2 Weir Road, Galway\n", ""))
+
+    assert read(alone).output.supplier == "Tallowmere Office Supplies Ltd"
+    assert doubted(read(varied(("Tallowmere", "Larkspur"), text=alone))) == {"supplier"}
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        (("Invoice no:    TM-20500\n", ""), "number"),
+        (("Invoice date:  9 March 2026\nDue date:      8 April 2026\n", ""), "issue_date"),
+        (("EUR ", ""), "currency"),
+        ((INVOICE[INVOICE.index(HEADER) : INVOICE.index(SUMS)], ""), "lines"),
+    ],
+)
+def test_a_field_that_nothing_on_the_page_hints_at_is_empty(read, change, field):
+    run = read(varied(change))
+    assert run.status == "completed" and not getattr(run.output, field)
 
 
 def test_what_is_not_stated_is_none(read):
@@ -82,12 +119,13 @@ def test_what_is_not_stated_is_none(read):
 @pytest.mark.parametrize(
     ("change", "field"),
     [
-        (("Invoice no:    TM-20500\n", ""), "number"),
+        (("Invoice no: ", "Our mark:   "), "number"),
+        (("TM-20500", "(torn off)"), "number"),
         (("Customer no: ", "Invoice no:  "), "number"),
         (("TM-20500", "20500 A"), "number"),
         (("Invoice date:  9 March 2026\n", ""), "issue_date"),
         (("9 March 2026", "09/03/2026"), "issue_date"),
-        (("EUR ", ""), "currency"),
+        (("EUR 518.69", "518.69\nAll prices in pounds."), "currency"),
         (("EUR ", "kr "), "currency"),
         (("518.69", "528.69"), "total"),
         (("196.00", "169.00"), "lines"),
@@ -118,19 +156,9 @@ def test_a_dollar_is_the_usual_one_unless_the_page_points_to_another(read):
     assert doubted(read(varied(("Limerick", "Halifax, Canada"), text=in_dollars))) == {"currency"}
 
 
-def test_the_only_name_on_a_page_is_not_taken_for_the_supplier(read):
-    text = varied(("Bill to:\nFernhollow Labs Ltd\n2 Weir Road, Galway\n", ""))
-    assert doubted(read(text)) == {"supplier"}
-
-
 def test_your_own_name_is_never_the_supplier(read, monkeypatch):
     monkeypatch.setenv("HANDRAIL_READING_OWN_NAMES", "Other, Inc.; TALLOWMERE OFFICE SUPPLIES")
     assert read(INVOICE).status == "waiting"
-
-
-def test_a_balance_is_not_taken_for_the_total(read):
-    invoice = read(f"{INVOICE}Deposit paid  100.00\nBalance due  EUR 418.69").output
-    assert (invoice.total, invoice.amount_due) == (Decimal("518.69"), Decimal("418.69"))
 
 
 def test_a_total_that_is_then_rounded_is_not_the_total(read):
@@ -146,7 +174,7 @@ def test_discounts_shipping_and_several_tax_rates_are_accounted_for(read):
     assert [str(charge.amount) for charge in invoice.charges] == ["-21.70", "10.00"]
 
 
-def test_a_table_that_runs_over_a_page_gives_every_item_once(read):
+def test_i5_a_table_that_runs_over_a_page_gives_every_item_once(read):
     page_break = f"Carried forward  196.00\nPage 1 of 2\n\f{HEADER}Brought forward  196.00\n"
     invoice = read(varied((TONER, page_break + TONER))).output
 
@@ -162,7 +190,7 @@ def test_on_the_retry_the_model_may_pick_the_items_and_the_sums_must_then_agree(
     text = varied((TONER, f"{TONER}Recommended retail                                     99.00\n"))
 
     def items(*rows):
-        return ScriptedModel(picking(0), lambda request: picking(0)(request) | {"items": rows})
+        return ScriptedModel({"items": rows})
 
     assert len(read(text, items(1, 2, 4)).output.lines) == 3
     assert doubted(read(text, items(1, 2, 3))) == {"lines"}
@@ -184,19 +212,3 @@ def test_a_person_corrects_a_reading_under_the_same_checks(start, saved):
 @pytest.mark.parametrize("text", ["Minutes of the meeting", "12.00", "Total", "- : #\n1"])
 def test_text_that_is_no_invoice_goes_to_a_person(read, text):
     assert read(text).status == "waiting"
-
-
-@pytest.mark.skipif(not PUBLIC.is_dir(), reason="The public invoices are not beside the project.")
-def test_no_public_invoice_crashes_or_completes_with_a_wrong_number_date_or_amount(start):
-    engine, completed = start(), 0
-    for line in (PUBLIC / "cases.jsonl").read_text("utf-8").splitlines():
-        case = json.loads(line)
-        run = engine.run(read_invoice, document=PUBLIC / case["input"]["document"])
-        assert run.status != "failed" or "no text layer" in run.error
-
-        if run.status == "completed":
-            completed += 1
-            found = run.output.model_dump(mode="json")
-            for field in case["expected"].keys() - {"supplier", "lines"}:
-                assert found[field] == case["expected"][field], case["id"]
-    assert completed >= 10

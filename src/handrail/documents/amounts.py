@@ -114,7 +114,8 @@ def decimal_mark_of(text: str) -> str | None:
     for mark, other in (".,", ",."):
         if votes[mark] > 3 * votes[other]:
             return mark
-    return None
+    # Where the sign comes first like this, a comma parts the thousands.
+    return "." if not votes and re.search(r"[£$]\d{1,3},\d{3}\b", text) else None
 
 
 def _readings(digits: str) -> dict[str, Decimal]:

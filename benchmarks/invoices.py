@@ -1,0 +1,121 @@
+"""How well `read_invoice` reads public documents, beside one bare model call.
+
+    python -m benchmarks.invoices DATA [--part report] [--model local]
+
+DATA has a folder for each set, with `cases.jsonl` and `provenance.jsonl`. The evaluations are kept
+in Handrail's home, so a run that was stopped carries on where it was.
+"""
+
+import argparse
+import hashlib
+import json
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from handrail.documents import page_count
+from handrail.measure.evaluation.results import OUTCOMES, CaseRun
+from handrail.measure.evaluation.store import Store
+from handrail.measure.statistics.rates import binomial
+from handrail.settings import Settings
+
+GROUPS = {
+    "E-invoices": ("einvoice-xml", "facturx"),
+    "Invoices": ("invoices-pdf", "facturx-page-only"),
+    "Receipts": ("receipts-text", "receipts-images"),
+}
+BARE = "benchmarks/invoices_bare.py:read_bare"
+BARE_FIELDS = ("supplier", "number", "issue_date", "total")
+# A bare call reads the whole document, which is slow, so it gets the first few cases by hash.
+BARE_SAMPLE = {"invoices-pdf": 4, "facturx-page-only": 2, "receipts-text": 14}
+
+Case = dict[str, Any]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--part", choices=("tune", "report"), default="report")
+    parser.add_argument("--model", default="local")
+    options = parser.parse_args()
+
+    sets = {
+        name: sorted(cases_of(options.data / name, options.part), key=lambda c: _hash(c["id"]))
+        for names in GROUPS.values()
+        for name in names
+    }
+    cases = {case["id"]: case for found in sets.values() for case in found}
+    checked = evaluate("read_invoice", list(cases.values()), options.part, options.model)
+
+    def runs_of(*names: str) -> list[CaseRun]:
+        return [checked[case["id"]] for name in names for case in sets[name]]
+
+    print("| | Cases | Right | Silently wrong | To a person | Failed | Asked a model | s a page |")
+    print("|---" * 8 + "|")
+    for group, names in GROUPS.items():
+        print(row(group, runs_of(*names), cases))
+        for name in names:
+            print(row(f"- {name}", runs_of(name), cases))
+    print(row("Invoices and receipts", runs_of(*GROUPS["Invoices"], *GROUPS["Receipts"]), cases))
+    sys.stdout.flush()
+
+    sample = [_headline(case) for name, size in BARE_SAMPLE.items() for case in sets[name][:size]]
+    bare = evaluate(BARE, sample, f"{options.part}-bare", options.model)
+    print(row("Sample, checked", [checked[case] for case in bare], cases))
+    print(row("Sample, one bare call", list(bare.values()), cases))
+
+
+def cases_of(folder: Path, part: str) -> Iterator[Case]:
+    """A hash of the supplier decides the part or, where that is not given, one of the file."""
+    suppliers = {one["id"]: one.get("supplier_group") for one in _lines(folder, "provenance")}
+    for case in _lines(folder, "cases"):
+        document = (folder / case["input"]["document"]).resolve()
+        key = suppliers[case["id"]] or document.stem.removesuffix("-page")
+        if ("tune", "report")[_hash(str(key))[0] % 2] == part:
+            yield case | {"id": f"{folder.name}/{case['id']}", "input": {"document": str(document)}}
+
+
+def evaluate(flow: str, cases: Sequence[Case], name: str, model: str) -> dict[str, CaseRun]:
+    home = Settings.load().home
+    home.mkdir(parents=True, exist_ok=True)
+    file = home / f"invoices-{name}.jsonl"
+    file.write_text("".join(f"{json.dumps(case)}\n" for case in cases), encoding="utf-8")
+
+    command = ["eval", flow, str(file), "--name", file.stem, "--model", model, "--jobs", "1"]
+    subprocess.run([sys.executable, "-m", "handrail", *command], check=True, stdout=sys.stderr)
+    return {run.case: run for run in Store(home).find(file.stem).runs}
+
+
+def row(title: str, runs: Sequence[CaseRun], cases: dict[str, Case]) -> str:
+    counts = Counter(run.outcome for run in runs)
+    shares = []
+    for outcome in OUTCOMES[:2]:
+        if rate := binomial(counts[outcome], len(runs)):
+            shares.append(f"{counts[outcome]}, {rate.rate:.1%} ({rate.low:.1%} to {rate.high:.1%})")
+
+    pages = (page_count(cases[run.case]["input"]["document"]) or 1 for run in runs)
+    seconds = median(run.seconds / count for run, count in zip(runs, pages, strict=True))
+    asked = sum(bool(run.models) for run in runs)
+    cells = (title, len(runs), *shares, counts["escalated"], counts["failed"], asked)
+    return f"| {' | '.join(map(str, cells))} | {seconds:.1f} |"
+
+
+def _headline(case: Case) -> Case:
+    labels = case["expected"]
+    return case | {"expected": {field: labels[field] for field in BARE_FIELDS if field in labels}}
+
+
+def _lines(folder: Path, name: str) -> list[Case]:
+    return list(map(json.loads, (folder / f"{name}.jsonl").read_text("utf-8").splitlines()))
+
+
+def _hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+if __name__ == "__main__":
+    main()
