@@ -9,7 +9,8 @@ from steps.imports import changes_account, read_orders, read_receipts, read_supp
 @workflow
 def import_suppliers(file: Path) -> Imported:
     """Add or update suppliers from CSV or xlsx. A changed bank account needs a person."""
-    return store(approve(read_suppliers(file), ask_if=[changes_account()]))
+    records = read_suppliers(file)
+    return store(approve(records, ask_if=[changes_account()], title=lambda _: "New bank accounts"))
 
 
 @workflow

@@ -39,6 +39,8 @@ class Cells:
         text, what = self.text(field), field.replace("_", " ")
         if field in self.exact:
             return Decimal(text)
+        if re.fullmatch(r"-?\d(?:[.,]\d+)?[Ee][-+]\d\d?", text):
+            return Decimal(f"{Decimal(text.replace(',', '.')):f}")
         # Accountants write a negative number as (3) or as 3-.
         negative = re.fullmatch(r"\((.*)\)|(.*\d)-", text)
         digits = (negative[1] or negative[2] or "") if negative else text.removeprefix("+")
@@ -112,7 +114,7 @@ def _headings(rows: list[Row], columns: Columns) -> dict[str, str]:
 
 def _text(row: Row, heading: str) -> str:
     value = row.values.get(heading)
-    text = " ".join(str("" if value is None else value).split())
+    text = " ".join(re.sub(r"[\x00-\x1f]", " ", str("" if value is None else value)).split())
     # A program that writes ="007" does so to keep the zeros.
     text = re.sub(r'^="(.*)"$', r"\1", text)
     return "" if text.casefold() in _NOTHING else text

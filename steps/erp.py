@@ -30,7 +30,8 @@ class Erp(Protocol):
 
         If a bill with its `bill_key` is booked, write nothing and return that one. Else, if
         `related` now has an id that is not among `seen`, write nothing and return None.
-        A new supplier is added, and one with no account gets the bill's. No other is changed.
+        A new supplier is added, and one with no account gets the bill's, if that `is_iban`.
+        An account on file is never changed.
         """
 
 

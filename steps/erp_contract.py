@@ -100,6 +100,10 @@ class ErpContract:
             _post(erp, _bill(supplier=name, iban=_OTHER_ACCOUNT, order_reference=None))
             assert erp.supplier(name) == Supplier(name=name, ibans=[_OTHER_ACCOUNT])
 
+    def test_an_account_with_wrong_check_digits_is_not_put_on_file(self, erp: Erp) -> None:
+        _post(erp, _bill(supplier=_WITHOUT_ACCOUNT.name, iban="GB00WEST12345698765432"))
+        assert erp.supplier(_WITHOUT_ACCOUNT.name) == _WITHOUT_ACCOUNT
+
     def test_posting_never_changes_an_account_on_file(self, erp: Erp) -> None:
         _post(erp, _bill(iban=_OTHER_ACCOUNT))
         assert erp.supplier(_KNOWN.name) == _KNOWN

@@ -10,7 +10,7 @@ from schemas.payables import Imported, Order, OrderLine, Receipt, Records, Suppl
 from schemas.settings import Payables
 from steps.columns import Cells, read_table
 from steps.erp import BOOKS, PAYABLES, Books
-from steps.names import code_key, name_key
+from steps.names import code_key, is_iban, name_key
 from steps.rules import ask
 
 _SUPPLIER = "supplier name, supplier, vendor name, vendor, lieferant, fournisseur"
@@ -20,12 +20,12 @@ _ITEM = "description, item description, item name, bezeichnung, désignation, it
 SUPPLIER_COLUMNS = {
     "name": f"{_SUPPLIER}, company name, company, name",
     "vat_id": "vat id, vat number, vat no, vat, tax id, ust-idnr",
-    "iban": "iban, ibans, bank account",
+    "iban": "iban, ibans, iban number, iban no, bank account",
 }
 ORDER_COLUMNS = {
     "order": f"{_ORDER}, bestellnummer, commande, reference",
     "supplier": _SUPPLIER,
-    "currency": "currency, währung, devise",
+    "currency": "currency, currency code, curr, ccy, währung, devise",
     "description": _ITEM,
     "quantity": "quantity ordered, ordered, quantity, qty, menge, quantité",
     "unit_price": "unit price, net price, unit cost, einzelpreis, prix unitaire, price",
@@ -66,12 +66,10 @@ def read_suppliers(file: Path) -> Records:
 
 
 def _ibans(cells: Cells) -> list[str]:
-    from stdnum import iban  # Slow to import.
-
     given = [part for part in re.split("[;,|]", cells.optional("iban") or "") if part.strip()]
-    if wrong := [part for part in given if not iban.is_valid(part, check_country=False)]:
+    if wrong := [part for part in given if not is_iban(part)]:
         cells.refuse(f"has '{wrong[0].strip()}', which is no IBAN with the right check digits")
-    return [iban.compact(part) for part in given]
+    return [code_key(part).upper() for part in given]
 
 
 @step
@@ -169,11 +167,10 @@ def changes_account(
     """Or an edited list would be a way round the rule on new bank details."""
     problems = []
     for place, supplier in enumerate(records.suppliers):
-        held = known.ibans if (known := books.supplier(supplier.name)) else []
-        if held and (new := [iban for iban in supplier.ibans if iban not in held]):
-            message = (
-                f"{supplier.name} gets the account {new[0]}. The ledger has {', '.join(held)}."
-            )
+        known = books.supplier(supplier.name)
+        if known and (new := [iban for iban in supplier.ibans if iban not in known.ibans]):
+            held = ", ".join(known.ibans) or "none"
+            message = f"{supplier.name} gets the account {', '.join(new)}. The ledger has {held}."
             problems.append(ask(rules, message, f"suppliers.{place}.ibans"))
     return problems
 

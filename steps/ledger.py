@@ -16,7 +16,7 @@ from sqlmodel import Session, col, create_engine, select
 from handrail import InputError
 from schemas.payables import Bill, Entry, Imported, Order, Receipt, Records, Supplier
 from steps.ledger_tables import BillRow, OrderRow, ReceiptRow, SupplierRow, Table, WritesRow
-from steps.names import bill_key, code_key, name_key
+from steps.names import bill_key, code_key, is_iban, name_key
 
 
 class SqlLedger:
@@ -55,7 +55,7 @@ class SqlLedger:
 
             new = SupplierRow.of(Supplier(name=bill.supplier, vat_id=bill.supplier_vat_id))
             supplier = session.get(SupplierRow, new.key) or new
-            if bill.iban and not supplier.ibans:
+            if bill.iban and is_iban(bill.iban) and not supplier.ibans:
                 supplier.ibans = [bill.iban]
             session.add_all([supplier, row := BillRow.of(bill)])
             session.flush()

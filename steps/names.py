@@ -25,6 +25,12 @@ def code_key(code: str) -> str:
     return "".join(words_in(code))
 
 
+def is_iban(text: str) -> bool:
+    from stdnum import iban  # Slow to import.
+
+    return iban.is_valid(text, check_country=False)
+
+
 def bill_key(bill: Bill | Posting) -> str:
     """Bills with one key are one bill, and are never booked twice, whoever approves."""
     total = f"{(bill.total + 0).normalize():f}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import SequenceMatcher
-from functools import partial
+from functools import lru_cache, partial
 
 from handrail.documents import words_in
 from schemas.payables import Bill, BillLine, Difference, Order, OrderLine, Receipt
@@ -140,15 +140,21 @@ class _Match:
 
 
 def _item_of(line: BillLine, order: Order) -> OrderLine | None:
-    words = words_in(line.description)
-    scored = [(_likeness(words, words_in(item.description)), item) for item in order.lines]
-    score, item = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return item if score >= _SAME_ITEM else None
+    place = _likest(line.description, tuple(item.description for item in order.lines))
+    return None if place is None else order.lines[place]
+
+
+# Every line of every earlier bill is paired again, several times for each match.
+@lru_cache(maxsize=4096)
+def _likest(description: str, items: tuple[str, ...]) -> int | None:
+    keys = [code_key(item) for item in items]
+    if (key := code_key(description)) in keys:
+        return keys.index(key)
+    scores = [_likeness(words_in(description), words_in(item)) for item in items]
+    return scores.index(best) if (best := max(scores, default=0)) >= _SAME_ITEM else None
 
 
 def _likeness(billed: list[str], ordered: list[str]) -> float:
-    if "".join(billed) == "".join(ordered):
-        return 1
     only_billed, only_ordered = set(billed) - set(ordered), set(ordered) - set(billed)
     if _has_figure(only_billed) and _has_figure(only_ordered):
         return 0  # An M4 screw is no M5, however alike the words.

@@ -7,7 +7,7 @@ from handrail import Policy, Problem, check
 from schemas.payables import MatchedBill, Posting
 from schemas.settings import Payables
 from steps.erp import PAYABLES
-from steps.names import bill_key, code_key, may_be_same
+from steps.names import bill_key, code_key, is_iban, may_be_same
 
 _ROUNDING = Decimal("0.05")
 
@@ -41,16 +41,20 @@ def supplier_in_doubt(bill: MatchedBill, rules: Payables = PAYABLES) -> list[Pro
 
 
 def supplier_faults(bill: MatchedBill) -> Iterator[tuple[str, str]]:
+    iban = bill.iban if bill.iban and is_iban(bill.iban) else None
+    if bill.iban and not iban:
+        yield f"The bank account {bill.iban} has wrong check digits.", "iban"
+
     if (known := bill.on_file) is None:
-        account = f", with the account {bill.iban}" if bill.iban else ""
+        account = f", with the account {iban}" if iban else ""
         yield f"{bill.supplier} is not in the ledger. Approving adds it{account}.", "supplier"
         return
 
-    if bill.iban and bill.iban not in known.ibans:
+    if iban and iban not in known.ibans:
         held = ", ".join(known.ibans) or "none"
         then = "is for this bill only" if known.ibans else "puts it on file"
         message = (
-            f"The bank account {bill.iban} is new: the ledger has {held}. Confirm it by a "
+            f"The bank account {iban} is new: the ledger has {held}. Confirm it by a "
             f"contact that you already hold, not one from the invoice. Approving {then}."
         )
         yield message, "iban"

@@ -27,6 +27,9 @@ def wording(text: str) -> str:
 def read_examples(file: Path) -> list[Example]:
     """Each wording once, or its copy would vouch for it when it is held out."""
     examples = list({wording(one.text): one for one in _read(file)}.values())
+    spellings: dict[str, str] = {key_of(OUT_OF_SCOPE): OUT_OF_SCOPE}
+    for one in examples:
+        one.intent = spellings.setdefault(key_of(one.intent) or one.intent, one.intent)
     if len(examples) > _MOST_EXAMPLES:
         examples = random.Random(0).sample(examples, _MOST_EXAMPLES)
     if len({one.intent for one in examples} - {OUT_OF_SCOPE}) < 2:
@@ -60,4 +63,4 @@ def _cell(row: Row, part: str, field: str) -> str:
     found = next((v for name, v in values.items() if _COLUMNS.get(key_of(name)) == field), None)
     if not isinstance(found, str) or not found.strip():
         raise InputError(f"{row.where} has no {part}.{field} in words. Give one, or remove it.")
-    return found.strip()
+    return " ".join(found.split())

@@ -35,6 +35,7 @@ _METHOD = 1
 # A large fit takes seconds, so it waits for one new example to every so many old ones.
 _EXAMPLES_PER_REFIT = 500
 _MOST_LEARNED = 3000
+_QUICK_TO_FIT = 2000
 
 _EXAMPLES = TypeAdapter(list[Example])
 
@@ -109,7 +110,8 @@ class Library:
     def _given(self) -> Index:
         def build() -> Index:
             examples = read_examples(self._file)
-            log.info("Fitting %s examples from %s, once.", len(examples), self._file)
+            if len(examples) > _QUICK_TO_FIT:
+                log.warning("Fitting %s examples, once. It may take minutes.", len(examples))
             vectors = encoder.embed([example.text for example in examples])
             return self._build(examples, vectors, len(examples))
 

@@ -184,6 +184,7 @@ def test_the_amount_decides_how_many_people_approve(start, tmp_path, total, curr
         (plain("A", 900), "names no order"),
         (plain("A", supplier_vat_id="FR40303265045"), "the ledger has FR23334175221"),
         (plain("A", iban=ONE), "the ledger has none"),
+        (plain("A", iban="GB00WEST12345698765432"), "wrong check digits"),
     ],
 )
 def test_an_irregular_bill_waits(start, ledger, monkeypatch, invoice, reason):

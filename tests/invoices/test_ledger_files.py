@@ -76,7 +76,7 @@ def test_the_samples_import_and_a_second_import_changes_nothing(start, ledger):
         ),
         (
             "QTY\tPO No.\tNotes\tVENDOR\tItem\tPrice\tCurrency\n"
-            '1 200\t="007"\trush\t Müller  KG \tRohr, lang\t1234.5\teur\n',
+            '1 200\t="007"\trush\t Müller  KG \tRohr, lang\t1.2345E+03\teur\x00\n',
             "utf-16",
         ),
     ],

@@ -125,6 +125,11 @@ def test_the_index_is_built_once_for_each_content_and_again_if_damaged(few, tmp_
     assert sizes == [40, 40, 41]
 
 
+def test_an_intent_is_one_however_it_is_typed_and_a_wording_counts_once(few):
+    few.write_text("text,intent\nPay us,late\npay us!,late\nWhen?,LATE\nPO?,order\nHi,Out of scope")
+    assert [one.intent for one in read_examples(few)] == ["late", "late", "order", "out_of_scope"]
+
+
 @pytest.mark.parametrize(
     ("content", "fault"),
     [
