@@ -132,6 +132,11 @@ def test_a_bad_json_line_is_named(read, line, message):
         read(reading.as_lines(OBJECTS) + line, "cases.jsonl")
 
 
+def test_a_column_that_the_workflow_does_not_know_is_passed_over_and_named(rehearse, tmp_path):
+    (file := tmp_path / "cases.csv").write_text("text,total,Checked by\na,1,finance")
+    assert plan(rehearse(), file).unused_columns == ["Checked by"]
+
+
 def test_every_bad_row_is_named_at_once(read):
     with pytest.raises(InputError, match=r"(?s)Line 2 .*Line 4 "):
         read("text,total\na,x\nb,1\nc,y")

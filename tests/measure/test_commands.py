@@ -53,6 +53,7 @@ def test_eval_prints_its_four_counts_and_fails_a_limit_that_is_not_met(project):
     assert project("runs", "list", "--json").json == []
 
 
+@pytest.mark.slow
 def test_an_evaluation_is_reported_compared_probed_calibrated_and_forecast(project):
     first = project("eval", "double", "cases.jsonl", "--name", "old", "--min-correct", "0.8")
     project("eval", "double", "cases.jsonl", "--name", "new", WRONG_EVERY="2")

@@ -17,8 +17,13 @@ _PARTS = ("id", "input", "expected", "steps")
 _MOST_FAULTS = 10
 
 
-def read_cases(file: Path, labels: Labels, digest: Callable[[dict[str, Any]], str]) -> list[Case]:
-    """`digest` is given each input, and raises an `InputError` if a run would refuse it."""
+def read_cases(
+    file: Path, labels: Labels, digest: Callable[[dict[str, Any]], str]
+) -> tuple[list[Case], list[str]]:
+    """The cases, and the headings of the columns that are no part of them.
+
+    `digest` is given each input, and raises an `InputError` if a run would refuse it.
+    """
     parameters = ", ".join(labels.inputs)
     rows = read_rows(
         file,
@@ -45,7 +50,8 @@ def read_cases(file: Path, labels: Labels, digest: Callable[[dict[str, Any]], st
         faults[_MOST_FAULTS:] = [f"And {len(faults) - _MOST_FAULTS} more rows."]
     if faults:
         raise InputError("\n".join(faults))
-    return list(cases.values())
+    unused = [name for name in rows[0].values if columns and name not in columns]
+    return list(cases.values()), unused
 
 
 def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) -> Case:
@@ -126,9 +132,11 @@ def _place(heading: str, labels: Labels) -> list[str]:
 
     prefixed = re.fullmatch(r"(input|expected|steps)[.:_ ]+(.+)", heading, re.IGNORECASE)
     if prefixed is None or key in map(key_of, shape.names):
-        if key in ("note", "notes", "comment", "comments") and key not in map(key_of, shape.names):
-            return []
         part, names = "expected", heading.split(".")
+        # One that is nearly a known name is refused below, as it is more likely a slip.
+        known = [key_of(name) for name in (*shape.names, *parameters, *_PARTS)]
+        if not shape.is_open and not difflib.get_close_matches(key_of(names[0]), known, 1, 0.75):
+            return []
     else:
         part, names = prefixed[1].lower(), prefixed[2].split(".")
 

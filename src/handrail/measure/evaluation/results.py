@@ -56,6 +56,7 @@ class Evaluation(BaseModel):
     """A digest of the project's code and settings."""
     cases_file: str
     cases: list[Case]
+    unused_columns: list[str] = []
     repeats: int
     started_at: float
     finished_at: float | None = None

@@ -41,7 +41,7 @@ def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
             inputs = starting.accept(engine.services, workflow, values).inputs
             return _digest(_FILE_NAME.sub(r"\1", inputs[name]) for name in sorted(values))
 
-        cases = read_cases(file, Labels(workflow), digest)
+        cases, unused = read_cases(file, Labels(workflow), digest)
         model = starting.choose_model(engine.services, workflow, None)
     return Evaluation(
         name="",
@@ -50,6 +50,7 @@ def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
         code=_code_digest(rehearsal),
         cases_file=str(file),
         cases=cases,
+        unused_columns=unused,
         repeats=repeats,
         started_at=time.time(),
     )

@@ -115,6 +115,7 @@ def as_json(evaluation: Evaluation, summary: Summary) -> dict[str, Any]:
         "repeats": evaluation.repeats,
         **{outcome: int(rate.count) for outcome, rate in summary.rates.items()},
         **to_jsonable_python(summary),
+        "unused_columns": evaluation.unused_columns,
         "runs": [run.model_dump(mode="json", exclude={"steps"}) for run in evaluation.runs],
     }
 

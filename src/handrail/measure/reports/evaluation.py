@@ -128,6 +128,8 @@ def _headline(summary: Summary, evaluation: Evaluation) -> Section:
     if evaluation.repeats > 1:
         note += " It allows for the runs of one case tending to agree."
     blocks: list[Block] = [verdict, Shares(shares, whole=True), Text(note, "muted")]
+    if unused := ", ".join(evaluation.unused_columns):
+        blocks.append(Text(f"Not compared, as the workflow has no such field: {unused}.", "warn"))
     if summary.outages:
         outage = (
             f"{words.counted(summary.outages, 'run')} could not reach a model, so these figures "
