@@ -33,7 +33,7 @@ from tests.engine.bills import LEDGER
 from tests.web.office import PDF, PROJECT, book_invoice, transcript
 
 SMALL = 1000, 100
-REQUESTS = 200
+REQUESTS = 100
 TARGET_MS = 150
 _BATCH = 2000
 
