@@ -45,7 +45,8 @@ def sources_of(document: Document, reading: Reading, known: Sequence[Supplier] =
 @lru_cache(maxsize=8)
 def _sources(document: Document, context: bytes) -> Sources:
     reading, known = _CONTEXT.validate_json(context)
-    parsed, fault = [], None
+    parsed: list[einvoices.EInvoice] = []
+    fault = None
     for xml in document.xml:
         try:
             parsed += filter(None, [einvoices.parse(xml)])

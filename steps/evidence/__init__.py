@@ -23,7 +23,7 @@ from steps.evidence.receipts.shop import shops
 from steps.evidence.receipts.till import Till
 from steps.evidence.sums import Sums
 from steps.evidence.table import Item
-from steps.evidence.vocabulary import SELF_BILLED, Title, plain
+from steps.evidence.vocabulary import RUN_ON, SELF_BILLED, Title, plain
 from steps.names import name_key
 
 
@@ -77,7 +77,7 @@ class Evidence:
     ) -> Invoice:
         """The whole invoice that follows from these choices."""
         known = self._known.get(name_key(supplier))
-        ids = vat_ids(self.grid, supplier, known and known.vat_id).favourites
+        ids = vat_ids(self.grid, supplier, known.vat_id if known else None).favourites
         return Invoice(
             number=number,
             kind=self.kind,
@@ -110,7 +110,9 @@ class Evidence:
                 continue
             shortlist = self._shortlists()[field]
             for one in shortlist.candidates:
-                if one.value == getattr(invoice, field) and self.grid.is_doubtful(one.printed):
+                is_run_on = self.grid.is_recognised and RUN_ON.search(one.printed)
+                is_unsure = is_run_on or self.grid.is_doubtful(one.printed)
+                if one.value == getattr(invoice, field) and is_unsure:
                     message = f"The {shortlist.noun} is hard to read. It looks like {one.printed}."
                     yield Problem(message, field)
 

@@ -308,6 +308,8 @@ BEFORE_A_NAME = re.compile(
     r"|(?:copyright|©)[ ©\d–-]*):? +",
     re.IGNORECASE,
 )
+# OCR has lost the spaces in such a name.
+RUN_ON = re.compile(r"[a-z]{2}(?:ltd|limited|sdn|gmbh|llc)(?:\b|bhd)", re.IGNORECASE)
 CONTACT = any_of(rf"^(?:tel\w*|phone|fax|{TAX}|kvk|siret|nip|abn|cif|nif|(?:co|company) \w+)")
 NEW_ACCOUNT = any_of(
     r"(?:new|changed|updated) (?:\w+ )?(?:bank|account|iban)|(?:bank|account)(?: \w+){1,2} changed",

@@ -16,6 +16,7 @@ from steps.reading import as_stated, labels_agree
 from tests.documents.making import as_pdf, as_picture, saved_as
 from tests.invoices.paperwork import INVOICE
 from tests.invoices.readings import outcome_of
+from tests.invoices.test_receipts import RECEIPT
 
 FIELDS = ("supplier", "number", "issue_date", "total")
 EXPECTED = ("Tallowmere Office Supplies Ltd", "TM-20500", "2026-03-09", "518.69")
@@ -87,6 +88,12 @@ def test_a_word_that_ocr_was_unsure_of_is_doubted_unless_a_sum_confirms_it(saved
     invoice, _ = outcome_of(path := saved(INVOICE))
     problems = as_stated.fn(invoice, as_recognised(path, word), [], Reading())
     assert [problem.field for problem in problems] == doubted
+
+
+def test_a_scanned_name_that_has_lost_its_spaces_is_doubted(saved):
+    invoice, _ = outcome_of(path := saved(RECEIPT.replace("Y HARDWARE L", "YHARDWAREL")))
+    (problem,) = as_stated.fn(invoice, as_recognised(path), [], Reading())
+    assert problem.field == "supplier"
 
 
 def test_a_scanned_iban_that_fails_its_check_digits_is_doubted(saved):

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
-from itertools import zip_longest
+from itertools import groupby, pairwise, zip_longest
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,24 +19,30 @@ LONGEST_SIDE = 2000
 # The engine keeps each call's options in itself.
 _ENGINE = threading.Lock()
 
-# A line with a word below the first confidence is read again. Below the second, a word is doubted
+# A line with a letter below the first confidence is read again. Below the second, a word is doubted
 # even if both readings agree.
-_CERTAIN = 0.995
-_LEGIBLE = 0.8
+_CERTAIN = 0.98
+_LEGIBLE = 0.6
 
 # In points, so that a recognised page measures about as a printed one does.
 _USUAL_HEIGHT = 12
 
 # As a share of the line's height.
+_NARROWEST_SPACE = 0.28
 _WIDEST_SPACE = 1.3
 
+# As a share of the usual step from one letter to the next.
+_WIDE_STEP = 1.25
+
 Corners = Sequence[Sequence[float]]
+_Piece = tuple[str, float, Corners]
+"""A letter or a word, the engine's confidence in it, and where it is."""
 
 
 class _Line(NamedTuple):
     corners: Corners
     """Clockwise from the top left."""
-    words: Sequence[tuple[str, float, Corners]]
+    words: Sequence[_Piece]
 
     @property
     def width(self) -> float:
@@ -85,41 +91,64 @@ def _upright(picture: "Image") -> tuple[int, "Image", list[_Line]]:
             continue
         tried.append((turns, turned, lines))
         letters = sum(len(text) for line in lines for text, _, _ in line.words)
-        if _legible_letters(lines) >= 0.7 * letters:
+        if _legible_letters(lines) >= 0.6 * letters:
             break
     return max(tried, key=lambda one: _legible_letters(one[2]))
 
 
 def _legible_letters(lines: Sequence[_Line]) -> int:
-    return sum(len(text) for line in lines for text, score, _ in line.words if score > 0.95)
+    return sum(len(text) for line in lines for text, score, _ in line.words if score > 0.9)
 
 
 def _lines(picture: "Image") -> list[_Line]:
-    found = _engine()(picture, use_det=True, use_cls=False, return_word_box=True)
+    found = _engine()(
+        picture, use_det=True, use_cls=False, return_word_box=True, return_single_char_box=True
+    )
     if not getattr(found, "txts", None):
         return []
+    grey = picture.convert("L")
     return [
-        _Line(corners.tolist(), _as_spaced(text, pieces))
-        for corners, text, pieces in zip(found.boxes, found.txts, found.word_results, strict=False)
+        _Line(corners.tolist(), list(_spaced(text, letters, grey)))
+        for corners, text, letters in zip(found.boxes, found.txts, found.word_results, strict=False)
     ]
 
 
-def _as_spaced(text: str, pieces: Sequence[Any]) -> list[tuple[str, float, Corners]]:
-    """The engine also parts words at some signs. Only a space or a wide gap should."""
-    words: list[tuple[str, float, Corners]] = []
+def _spaced(text: str, letters: Sequence[_Piece], grey: "Image") -> Iterator[_Piece]:
+    """The letters as words. The engine drops many spaces, so the paper between them counts too."""
+    middles = [sum(x for x, _ in corners) / 4 for _, _, corners in letters]
+    pitch = median([right - left for left, right in pairwise(middles)] or [0])
+
+    runs: list[list[_Piece]] = []
     position = 0
-    for piece, score, corners in pieces:
-        start = text.find(piece, position)
-        if words and start == position:
-            before, least, outer = words[-1]
-            if corners[0][0] - outer[1][0] < 0.5 * math.dist(corners[0], corners[3]):
-                joined = (outer[0], corners[1], corners[2], outer[3])
-                words[-1] = (before + piece, min(least, score), joined)
-                position = start + len(piece)
-                continue
-        words.append((piece, score, corners))
-        position = max(start, position) + len(piece)
-    return words
+    for index, (letter, _, corners) in enumerate(letters):
+        start = text.find(letter, position)
+        is_new = not runs or start != position
+        if not is_new and (letters[index - 1][0] + letter).isalpha():
+            left, right = middles[index - 1 : index + 1]
+            is_new = right - left > _WIDE_STEP * pitch and _is_parted(grey, left, right, corners)
+        if is_new:
+            runs.append([])
+        runs[-1].append(letters[index])
+        position = max(start, position) + len(letter)
+
+    for run in runs:
+        first, last = run[0][2], run[-1][2]
+        word = "".join(letter for letter, _, _ in run)
+        yield word, min(score for _, score, _ in run), (first[0], last[1], last[2], first[3])
+
+
+def _is_parted(grey: "Image", left: float, right: float, corners: Corners) -> bool:
+    """Whether there is a stretch of bare paper, as wide as a space, between two letters."""
+    import numpy
+
+    top, bottom = min(y for _, y in corners), max(y for _, y in corners)
+    margin = (bottom - top) / 5
+    between = numpy.asarray(grey.crop((left, top + margin, right, bottom - margin)))
+    if not between.size:
+        return False
+    is_bare = between.min(axis=0) > (int(between.min()) + int(between.max())) / 2
+    widest = max((len(list(run)) for bare, run in groupby(is_bare) if bare), default=0)
+    return widest > _NARROWEST_SPACE * (bottom - top)
 
 
 def _doubted(picture: "Image", line: _Line) -> Iterator[str]:
