@@ -46,7 +46,11 @@ def _caveats(expected: Outlook, measured: Mapping[Outcome, Rate], reused: bool) 
     if any(not r.low <= getattr(expected, outcome) <= r.high for outcome, r in measured.items()):
         yield Text("The forecast lies outside what was measured. Believe the measurement.", "warn")
     elif reused:
-        yield Text("The steps' rates come from that evaluation, so the two tend to agree.", "muted")
+        yield Text(
+            "The steps' rates come from that evaluation, so the two tend to agree. They are taken "
+            "at face value, however few runs they rest on.",
+            "muted",
+        )
     yield Text(
         "The forecast assumes that errors are independent, and that each wrong step spoils the "
         "result. Real errors bunch together on hard inputs, and some do no harm."
