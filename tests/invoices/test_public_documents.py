@@ -1,0 +1,46 @@
+"""The tuning part of the public documents, where they lie beside the project."""
+
+from decimal import Decimal
+
+import pytest
+
+from benchmarks.invoices import cases_of
+from tests.invoices.paperwork import PROJECT
+from tests.invoices.readings import outcome_of
+
+PUBLIC = PROJECT.parent / "shared" / "data"
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not PUBLIC.is_dir(), reason="The public data is not beside the project."),
+]
+
+
+def agrees(invoice, labels):
+    headings = labels.keys() & {"number", "issue_date", "currency", "kind"}
+    same_head = all(str(getattr(invoice, field)) == labels[field] for field in headings)
+    return same_head and invoice.total == Decimal(labels.get("total", invoice.total))
+
+
+@pytest.mark.parametrize(
+    ("name", "fewest_passed", "most_wrong"),
+    [
+        ("einvoice-xml", 11, 0),
+        ("facturx", 13, 0),
+        ("facturx-page-only", 9, 0),
+        # One receipt is labelled with its total before tax.
+        ("receipts-text", 40, 1),
+    ],
+)
+def test_enough_pass_the_checks_and_hardly_any_wrongly(name, fewest_passed, most_wrong):
+    verdicts = []
+    for case in cases_of(PUBLIC / name, "tune"):
+        invoice, problems = outcome_of(PUBLIC / case["input"]["document"])
+        if not problems:
+            verdicts.append(agrees(invoice, case["expected"]))
+    assert len(verdicts) >= fewest_passed and verdicts.count(False) <= most_wrong
+
+
+def test_a_real_pdf_whose_xml_is_a_cent_off_its_page_is_doubted():
+    (path,) = (PUBLIC / "facturx-page-disagrees").rglob("*.pdf")
+    assert outcome_of(path).doubted == {"total"}
