@@ -67,9 +67,13 @@ class FlowRun:
         return self.api("GET", self._path)["state"]
 
     @property
+    def states(self):
+        found = self.api("GET", f"/flow_run_states/?flow_run_id={self.id}")
+        return sorted(found, key=lambda state: state["timestamp"])
+
+    @property
     def past(self):
-        states = self.api("GET", f"/flow_run_states/?flow_run_id={self.id}")
-        return [state["name"] for state in sorted(states, key=lambda state: state["timestamp"])]
+        return [state["name"] for state in self.states]
 
     def reaches(self, name, launches=1):
         """The state, once it has this name after at least so many launches."""

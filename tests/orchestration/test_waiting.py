@@ -158,6 +158,10 @@ def test_a_task_for_a_group_takes_no_answer_from_the_form_and_a_decision_wakes_t
     flow_run.reaches("Completed")
     assert site.postings("G1") == ["500000"]
 
+    latest = {state["name"]: state for state in flow_run.states}
+    due = latest["Resuming"]["state_details"]["scheduled_time"]
+    assert due < latest["Suspended"]["timestamp"], "It goes ahead of work that came since."
+
 
 def test_a_rejection_on_the_command_line_ends_the_flow_run(site):
     flow_run = site.api.launch("pay", number="R1", amount="5000")

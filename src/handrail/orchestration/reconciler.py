@@ -93,8 +93,7 @@ class Reconciler:
         ]
         for flow_run in self._by_id(stopped).values():
             if flow_run.state and flow_run.state.is_running():
-                message = "Its worker was stopped."
-                self._set(flow_run, Scheduled(name=states.RECOVERING, message=message))
+                self._schedule(flow_run, states.RECOVERING, "Its worker was stopped.")
 
     def _mend(self, flow_run: FlowRun, unfinished: Sequence[RunRow] | None) -> None:
         if not self._remedy(flow_run, unfinished or runs_of(self._database, flow_run.id)):
@@ -116,13 +115,13 @@ class Reconciler:
         return remedy(flow_run, rows, time.time(), self._options.grace_seconds)
 
     def _wake(self, flow_run: FlowRun) -> None:
-        self._set(flow_run, Scheduled(name=states.RESUMING, message="A run of it can go on."))
+        self._schedule(flow_run, states.RESUMING, "A run of it can go on.")
 
     def _recover(self, flow_run: FlowRun, rows: Sequence[RunRow]) -> None:
         so_far = states.recoveries(self._client.read_flow_run_states(flow_run.id))
         if so_far < (most := self._options.max_recoveries):
             message = f"Its process was lost. Recovery {so_far + 1} of at most {most}."
-            self._set(flow_run, Scheduled(name=states.RECOVERING, message=message))
+            self._schedule(flow_run, states.RECOVERING, message)
             return
 
         last = flow_run.state.message if flow_run.state else None
@@ -206,6 +205,11 @@ class Reconciler:
             tags=[f"{ADOPTS_TAG}{row.id}"],
             idempotency_key=f"{row.id}:{row.length}",
         )
+
+    def _schedule(self, flow_run: FlowRun, name: str, message: str) -> None:
+        """As due since it first ran, so that it does not queue behind work that has not begun."""
+        due = flow_run.start_time
+        self._set(flow_run, Scheduled(scheduled_time=due, name=name, message=message))
 
     def _set(self, flow_run: FlowRun, state: State[Any], *, force: bool = False) -> None:
         self._client.set_flow_run_state(flow_run.id, state, force=force)
