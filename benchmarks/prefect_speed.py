@@ -39,12 +39,12 @@ def waking(site: Installation, flow_run: FlowRun) -> float:
     site.engine.approve(site.run_of(flow_run).tasks[0].id, by="clerk")
     flow_run.reaches("Completed", launches=2)
     history = site.run_of(flow_run).history
-    last = {type(event): event.at for event in history.events}
+    last: dict[type, float] = {type(event): event.at for event in history.events}
     return last[events.RunContinued] - last[events.TaskDecided]
 
 
 def suspended(site: Installation, place: int) -> FlowRun:
-    flow_run = site.api.launch("pay", number=f"large{place}", amount="5000")
+    flow_run: FlowRun = site.api.launch("pay", number=f"large{place}", amount="5000")
     flow_run.reaches("Suspended")
     return flow_run
 
@@ -52,7 +52,7 @@ def suspended(site: Installation, place: int) -> FlowRun:
 def swept(site: Installation, place: int) -> FlowRun:
     (folder := site.project / f"folder{place}").mkdir()
     (folder / "bill.txt").write_text(f"filed{place} 5000")
-    flow_run = site.api.launch("sweep_folder", folder=str(folder))
+    flow_run: FlowRun = site.api.launch("sweep_folder", folder=str(folder))
     flow_run.reaches("Completed")
     return flow_run
 
