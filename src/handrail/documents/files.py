@@ -6,9 +6,7 @@ from handrail.documents.document import Document, Page
 from handrail.documents.layout import lay_out
 from handrail.documents.mail import parts_in
 from handrail.documents.parts import (
-    MAX_PAGES,
     MAX_TEXT_BYTES,
-    Format,
     Part,
     open_file,
     require_few_pages,
@@ -17,8 +15,6 @@ from handrail.documents.parts import (
 from handrail.documents.plain import decode, decode_xml, typeset
 from handrail.documents.sheets import read_sheets
 from handrail.errors import InputError
-
-__all__ = ["MAX_PAGES", "MAX_TEXT_BYTES", "format_of", "load_document"]
 
 _MEDIA_TYPES = {
     "pdf": "application/pdf",
@@ -50,11 +46,6 @@ def load_document(path: Path | str, *, ocr: bool = False) -> Document:
         pages=pages,
         xml=xml,
     )
-
-
-def format_of(path: Path) -> Format:
-    """What a file shows its reader, which for a mail is its first attachment."""
-    return parts_in(open_file(path))[0].format
 
 
 def _pages_of(part: Part, ocr: bool) -> list[Page]:
