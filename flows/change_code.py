@@ -1,5 +1,6 @@
 from handrail import approve, loop, workflow
 from schemas.code_change import MOST_SUBTASKS, Change, Progress
+from schemas.places import Place
 from steps.code_branch import change_title, create_branch, describe
 from steps.code_edit import as_it_is, commit, edit, in_scope, next_job, tests_pass
 from steps.code_plan import (
@@ -14,7 +15,7 @@ from steps.code_plan import (
 
 
 @workflow
-def change_code(repository: str, ticket: str) -> Change:
+def change_code(repository: Place, ticket: str) -> Change:
     """Plan a ticket, edit until the tests pass, and put the reviewed commits on a new branch."""
     project = open_project(repository, ticket)
     sound = [workable(project), one_worker_a_file()]

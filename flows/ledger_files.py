@@ -2,6 +2,7 @@ from pathlib import Path
 
 from handrail import approve, workflow
 from schemas.payables import Exported, Imported
+from schemas.places import Place
 from steps.exports import free_name, write_bills
 from steps.imports import changes_account, read_orders, read_receipts, read_suppliers, store
 
@@ -26,6 +27,6 @@ def import_receipts(file: Path) -> Imported:
 
 
 @workflow
-def export_bills(to: str, after: str | None = None) -> Exported:
+def export_bills(to: Place, after: str | None = None) -> Exported:
     """Write the booked bills, or those after a given id, to a new .csv or .xlsx file."""
     return write_bills(free_name(to), after)

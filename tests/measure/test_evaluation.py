@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from handrail import InputError, approve, context, effect, resource, step, workflow
+from handrail import InputError, approve, context, effect, resource, step, when, workflow
 from handrail.measure.evaluation.store import Store
 from handrail.measure.evaluation.summary import gates, summarise
 from handrail.models.backend import TransportError
@@ -223,3 +223,38 @@ def test_a_file_that_is_no_known_evaluation_is_refused(tmp_path, content, messag
 def test_a_name_cannot_lead_out_of_the_evaluations_folder(evaluate, name):
     with pytest.raises(InputError, match="cannot name an evaluation"):
         evaluate(MIXED[:1], name=name)
+
+
+@pytest.mark.parametrize("changed", ["variable", "file"])
+def test_a_setting_made_elsewhere_makes_another_evaluation(
+    evaluate, monkeypatch, tmp_path, changed
+):
+    (tmp_path / "examples.csv").write_text("before")
+    monkeypatch.setenv("HANDRAIL_TRIAGE_EXAMPLES", "examples.csv")
+    evaluate(MIXED[:1], name="mine")
+
+    if changed == "file":
+        (tmp_path / "examples.csv").write_text("after")
+    else:
+        monkeypatch.setenv("HANDRAIL_TRIAGE_BOUND", "0.1")
+
+    with pytest.raises(InputError, match="other code or settings"):
+        evaluate(MIXED[:1], name="mine")
+
+
+def test_a_labelled_step_that_was_passed_by_is_not_right(evaluate):
+    @step
+    def flag(number: int) -> bool:
+        return False
+
+    @step
+    def note() -> int:
+        return 5
+
+    @workflow
+    def branching(number: int) -> int | None:
+        return when(flag(number), lambda: note())
+
+    cases = [{"input": {"number": 1}, "steps": {"flag": False, "note": 5}}]
+
+    assert outcomes(evaluate(cases, branching)) == ["silent_errors"]

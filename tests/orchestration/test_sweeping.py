@@ -57,6 +57,16 @@ def test_a_key_is_run_once_even_after_its_run_was_erased(engine):
     assert len(runs(engine)) == 1
 
 
+def test_an_item_whose_run_was_cancelled_is_listed_until_it_is_forked(engine):
+    run = engine.submit(doubled, {"number": 1}, key="a", start=False)
+    engine.cancel(run.id, by="clerk")
+
+    (left,) = swept(engine, Item("a", {"number": 1})).later
+    assert f"handrail runs fork {run.id}" in left.why
+    assert engine.fork(run.id, by="clerk").output == 2
+    assert swept(engine, Item("a", {"number": 1})).known == 1
+
+
 def test_what_is_not_an_item_is_refused_with_the_fix(engine):
     with pytest.raises(InputError, match=r"Yield Item\(key, inputs\)"):
         swept(engine, {"number": 1})

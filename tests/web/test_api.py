@@ -1,6 +1,7 @@
 """The JSON API."""
 
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -127,6 +128,14 @@ def test_a_caller_names_no_path_on_the_server(own, tmp_path):
     assert "reads no path" in refusal("nested", order={"attachment": str(secret)})
     assert "not the name of a workflow" in refusal(f"{tmp_path}/flows/small.py:doubled", amount=1)
     assert own.get("/api/runs").json() == []
+
+
+@pytest.mark.parametrize("call", [("export_bills", "to"), ("change_code", "repository")])
+def test_a_caller_names_no_place_for_a_reference_workflow(open_engine, serve, tmp_path, call):
+    program = serve(open_engine(project=Path(__file__).parents[2])).program("clerk")
+    asked = {"workflow": call[0], "input": {call[1]: str(tmp_path / "bills.csv")}}
+
+    assert "reads no path" in program.post("/api/runs", json=asked).json()["error"]
 
 
 def test_a_wrong_upload_is_told_the_cause(own):

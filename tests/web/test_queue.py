@@ -143,10 +143,10 @@ def test_the_export_says_who_decided_and_what_they_changed(served, clerk, ask, e
 
 
 def test_no_cell_of_an_export_is_a_formula(clerk, ask, engine):
-    clerk.decide(ask(supplier="=1+1"), "reject", reason='@SUM(A1)\n"x"')
+    clerk.decide(ask(supplier="=1+1;=2"), "reject", reason='@SUM(A1)\n"x"')
     engine.submit(office.invert_all, {"numbers": []}, key="+cmd")
 
     (task,), run = exported(clerk, "/history.csv"), exported(clerk, "/runs.csv?workflow=invert_all")
 
-    assert (task["title"], task["reason"]) == ("'=1+1, 100 EUR", '\'@SUM(A1)\n"x"')
+    assert (task["title"], task["reason"]) == ("'=1+1;'=2, 100 EUR", '\'@SUM(A1)\n"x"')
     assert [row["key"] for row in run] == ["'+cmd"]

@@ -119,6 +119,10 @@ class Journal:
             row = _run_row(sql, run_id)
         return _is_owned(row["owner"], row["lease_until"])
 
+    def status(self, run_id: str) -> str:
+        with self.database.plain(write=False) as sql:
+            return str(_run_row(sql, run_id)["status"])
+
     def find(self, workflow: str, key: str) -> str | None:
         with self.database.plain(write=False) as sql:
             return _find(sql, workflow, key)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from uuid import UUID
@@ -47,8 +48,8 @@ class Sweeping:
                     f"The sweep {self._sweep.name} gave {item!r:.60}. "
                     "Yield Item(key, inputs), with text as the key."
                 )
-            elif item.key.isprintable() and self._is_known(item):
-                self.passed.known += 1
+            elif item.key.isprintable() and (earlier := self._run_of(item)):
+                self._pass_over(item, earlier)
             else:
                 self._start(item.name or item.key, partial(self._submit, item))
             self._wake_decided()
@@ -69,8 +70,18 @@ class Sweeping:
             self._start(row.title, partial(self._engine.wake, row.id, launcher=self._launcher))
             self._drain()
 
-    def _is_known(self, item: Item) -> bool:
-        return self._engine.journal.find(self._sweep.workflow.name, item.key) is not None
+    def _run_of(self, item: Item) -> str | None:
+        return self._engine.journal.find(self._sweep.workflow.name, item.key)
+
+    def _pass_over(self, item: Item, run_id: str) -> None:
+        """Cancelling a sweep cancels its waiting items, which must not then go unnoticed."""
+        if self._engine.journal.status(run_id) == "cancelled":
+            with suppress(ErasedError):
+                if not self._engine.journal.read(run_id).forked_into:
+                    why = f"Its run was cancelled. To do it after all: handrail runs fork {run_id}"
+                    self.passed.later.append(Later(item.name or item.key, why))
+                    return
+        self.passed.known += 1
 
     def _submit(self, item: Item) -> None:
         workflow = self._sweep.workflow

@@ -38,9 +38,7 @@ def queue(
         "queue.html",
         rows=rows,
         groups={row.id: json.loads(row.groups) for row in rows},
-        plain={
-            r.id for r in rows if is_plain(r.kind, r.quorum) and is_in_groups(account, r.groups)
-        },
+        plain={r.id for r in rows if is_plain(r) and is_in_groups(account, r.groups)},
         narrowing=narrowing,
         counts=narrowing.counts(account, tallies),
         workflows=_offered([tally.workflow for tally in tallies], narrowing.workflow),
@@ -112,7 +110,7 @@ def history_as_csv(inbox: TheInbox, narrowing: Narrowed) -> Response:
 
 def _approve_plain(inbox: Inbox, task_id: str, reviewer: Reviewer) -> None:
     task = inbox.engine.get_task(task_id)
-    if not is_plain(task.kind, task.state.quorum):
+    if not ((row := listing.find_task(inbox.database, task.id)) and is_plain(row)):
         raise DecisionError("This is no plain approval. Open it to decide it.")
     inbox.engine.decide(task.id, "approve", by=reviewer, carry_on=False)
     inbox.carrier.carry_on(task.run_id)

@@ -69,9 +69,9 @@ def is_in_groups(account: Account, groups: str) -> bool:
     return account.can_decide and set(json.loads(groups)) <= set(account.groups)
 
 
-def is_plain(kind: str, quorum: int) -> bool:
-    """Whether a task may be approved from the list, without being opened."""
-    return kind == "approval" and quorum == 1
+def is_plain(row: TaskRow) -> bool:
+    """Whether a task may be approved from the list, which must be able to show all its reason."""
+    return row.kind == "approval" and row.quorum == 1 and not row.reason.endswith("…")
 
 
 def bar_to_deciding(account: Account, task: Task) -> str | None:

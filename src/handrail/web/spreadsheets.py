@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -18,6 +19,7 @@ from handrail.web.wording import iso
 Rows = Sequence[Sequence[object]]
 
 _BATCH = 500
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 _TASK_COLUMNS = (
     *("task", "run", "workflow", "step", "kind", "title", "why", "opened_at", "closed_at"),
     *("outcome", "decided_by", "authenticated", "also_approved_by", "reason", "edits"),
@@ -86,12 +88,10 @@ def _download(name: str, columns: Sequence[str], batches: Iterable[Rows]) -> Str
 
 def _lines(rows: Rows) -> str:
     text = io.StringIO()
-    # All quoted, since some spreadsheets also split at a semicolon.
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
     return text.getvalue()
 
 
 def _as_text(cell: object) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    text = "" if cell is None else str(cell)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+    """A spreadsheet would run a cell that begins like a formula. Some split cells at `;` too."""
+    return "" if cell is None else _FORMULA.sub(r"\1'", str(cell))

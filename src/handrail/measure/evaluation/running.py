@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import os
 import re
 import sys
 import time
@@ -25,6 +26,12 @@ from handrail.measure.evaluation.results import Case, CaseRun, Evaluation
 from handrail.measure.evaluation.scoring import Scorer
 from handrail.measure.evaluation.store import Store
 from handrail.settings import FILE_NAME
+
+# These say where things are kept, or who asks, and change no result. The model is compared apart.
+_NO_BEARING = tuple(
+    f"HANDRAIL_{name}"
+    for name in ("HOME=", "DATABASE_URL=", "MODEL=", "TOKEN=", "INBOX_", "PREFECT_", "ENGINE_")
+)
 
 Progress = Callable[[Evaluation, CaseRun | None], None]
 """Called as an evaluation begins, and after each of its runs."""
@@ -175,7 +182,22 @@ def _code_digest(rehearsal: Rehearsal) -> str:
     for top in tops:
         files |= set(top.rglob("*.py")) if top.is_dir() else {top}
     texts = (file.read_text(errors="replace") for file in sorted(files) if file.is_file())
-    return _digest([rehearsal.workflow.fingerprint, *texts])
+    return _digest([rehearsal.workflow.fingerprint, *texts, *_set_elsewhere(rehearsal)])
+
+
+def _set_elsewhere(rehearsal: Rehearsal) -> Iterator[str]:
+    """The variables that override the project's own tables, and the files that settings name."""
+    variables = {
+        name: value
+        for name, value in sorted(os.environ.items())
+        if name.startswith("HANDRAIL_") and not f"{name}=".startswith(_NO_BEARING)
+    }
+    yield repr(variables)
+    tables = (table for table in rehearsal.settings.tables.values() if isinstance(table, dict))
+    for value in (*variables.values(), *(value for table in tables for value in table.values())):
+        if isinstance(value, str) and os.path.isfile(file := rehearsal.settings.project / value):  # noqa: PTH113
+            with file.open("rb") as content:
+                yield hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _digest(texts: Iterable[str]) -> str:

@@ -13,7 +13,7 @@ from handrail.journal.states import TaskState
 from handrail.measure.blame import Truth, Wiring, blame
 from handrail.measure.evaluation.labels import Labels, within
 from handrail.measure.evaluation.results import Case, CaseRun, Outcome
-from handrail.measure.matching import Match
+from handrail.measure.matching import WHOLE, Match, Mismatch
 from handrail.measure.shapes import Shape
 
 
@@ -101,7 +101,14 @@ class Scorer:
             return None
 
         if not case.has_expected:
-            return (answer, _together(matches)) if matches else None
+            reached = {name for path in matches for name in (path, address_of(path))}
+            missing = {
+                name: Match({WHOLE: False}, [Mismatch(field=WHOLE, expected=label, actual=None)])
+                for name, label in case.steps.items()
+                # A finished run that passed a labelled step by has taken another way.
+                if name not in reached and label is not None and not failure
+            }
+            return (answer, _together(matches | missing)) if matches or missing else None
         return (answer, self._labels.result.match(labelled[0], answer)) if labelled else None
 
 

@@ -72,8 +72,13 @@ bulk?.closest("form").addEventListener("change", ({ target }) => {
   const picked = boxes.filter((box) => box.checked);
   bulk.hidden = !picked.length;
   for (const count of all("[data-picked]")) count.textContent = picked.length;
-  const titles = picked.map((box) => box.closest("tr").querySelector(".row-link").textContent);
-  const items = titles.map((textContent) => Object.assign(document.createElement("li"), { textContent }));
+  // The list cuts each reason to a line, so here it stands whole.
+  const items = picked.map((box) => {
+    const [title, reason] = box.closest("tr").querySelector(".main").children;
+    const item = Object.assign(document.createElement("li"), { textContent: title.textContent });
+    item.append(Object.assign(document.createElement("div"), { className: "muted", textContent: reason.textContent }));
+    return item;
+  });
   document.getElementById("picked-titles").replaceChildren(...items);
 });
 
