@@ -3,6 +3,7 @@ from pathlib import Path
 from handrail import workflow
 from handrail.checks import totals_reconcile
 from schemas.invoice import Invoice
+from steps.approvers import for_approvers
 from steps.intake import listed_suppliers, read_document
 from steps.matching import INVOICE_FIELDS, signed_as_labelled
 from steps.reading import as_stated, extract, labels_agree, sums_explained
@@ -14,8 +15,8 @@ def read_invoice(document: Path) -> Invoice:
     source = read_document(document)
     known = listed_suppliers(source)
     return extract(source, known).checked_by(
-        as_stated(source, known),
-        labels_agree(source, known),
-        totals_reconcile(),
-        sums_explained(source, known),
+        for_approvers(as_stated)(source, known),
+        for_approvers(labels_agree)(source, known),
+        for_approvers(totals_reconcile)(),
+        for_approvers(sums_explained)(source, known),
     )

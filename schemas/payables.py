@@ -117,6 +117,7 @@ class Difference(BaseModel):
         "supplier",
         "currency",
         "item",
+        "charges",
         "unit_price",
         "quantity",
         "net",
@@ -133,6 +134,8 @@ class Difference(BaseModel):
             return f"The ledger has no order {self.invoiced}."
         if self.kind == "item":
             return f"{self.subject} is invoiced at {self.invoiced}, but is not on the order."
+        if self.kind == "charges":
+            return f"{self.invoiced} is invoiced on top of the items of {self.subject}."
         what = self.kind.removesuffix("_received").replace("_", " ")
         source = "the goods receipts" if self.kind.endswith("_received") else "the order"
         before = f" Earlier bills have {self.billed_before} of it." if self.billed_before else ""

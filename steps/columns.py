@@ -85,7 +85,7 @@ def read_table(
 
     faults = []
     for (row, texts), sure in zip(table, exact, strict=True):
-        if any(texts.values()) and not _is_sum(texts, required):
+        if any(texts.values()) and not _is_sum(texts):
             try:
                 take(Cells(row.where.replace(str(file), file.name), texts, sure, notation))
             except InputError as error:
@@ -131,6 +131,7 @@ def _decimal_mark(numbers: list[str]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def _is_sum(texts: Mapping[str, str], required: Collection[str]) -> bool:
+def _is_sum(texts: Mapping[str, str]) -> bool:
     words = [text for field, text in texts.items() if text and field not in _NUMERIC]
-    return len(required) > 1 and len(words) == 1 and bool(_SUM.fullmatch(key_of(words[0])))
+    # "Total" with an account or an order beside it is a company.
+    return len(words) == 1 and bool(_SUM.fullmatch(key_of(words[0])))

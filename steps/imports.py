@@ -8,23 +8,24 @@ from handrail import Problem, check, effect, step
 from handrail.documents import find_currencies
 from schemas.payables import Imported, Order, OrderLine, Receipt, Records, Supplier
 from schemas.settings import Payables
+from steps.approvers import ask
 from steps.columns import Cells, read_table
 from steps.erp import BOOKS, PAYABLES, Books
-from steps.names import code_key, is_iban, name_key
-from steps.rules import ask
+from steps.names import code_key, is_iban, item_key, name_key, number_key
 
-_SUPPLIER = "supplier name, supplier, vendor name, vendor, lieferant, fournisseur"
+_SUPPLIER = "supplier, vendor, lieferant, fournisseur"
+_SUPPLIER_NAME = "supplier name, vendor name"
 _ORDER = "order number, order no, order reference, po number, po no, purchase order, po, order"
 _ITEM = "description, item description, item name, bezeichnung, désignation, item, product"
 
 SUPPLIER_COLUMNS = {
-    "name": f"{_SUPPLIER}, company name, company, name",
+    "name": f"{_SUPPLIER_NAME}, company name, name, {_SUPPLIER}, company",
     "vat_id": "vat id, vat number, vat no, vat, tax id, ust-idnr",
     "iban": "iban, ibans, iban number, iban no, bank account",
 }
 ORDER_COLUMNS = {
     "order": f"{_ORDER}, bestellnummer, commande, reference",
-    "supplier": _SUPPLIER,
+    "supplier": f"{_SUPPLIER_NAME}, {_SUPPLIER}",
     "currency": "currency, currency code, curr, ccy, währung, devise",
     "description": _ITEM,
     "quantity": "quantity ordered, ordered, quantity, qty, menge, quantité",
@@ -50,9 +51,10 @@ def read_suppliers(file: Path) -> Records:
     found: dict[str, Supplier] = {}
 
     def take(cells: Cells) -> None:
-        name, vat_id = cells.text("name"), code_key(cells.optional("vat_id") or "").upper() or None
-        if not name_key(name):
-            cells.refuse(f"has '{name}' for the name")
+        name, vat_id = (
+            _company(cells, "name"),
+            code_key(cells.optional("vat_id") or "").upper() or None,
+        )
         known = found.setdefault(name_key(name), Supplier(name=name))
         if code_key(known.name) != code_key(name):
             cells.refuse(f"has {name}, which cannot be told from {known.name}: keep one of them")
@@ -63,6 +65,13 @@ def read_suppliers(file: Path) -> Records:
 
     read_table(file, SUPPLIER_COLUMNS, ["name"], take)
     return Records(suppliers=list(found.values()))
+
+
+def _company(cells: Cells, field: str) -> str:
+    name = cells.text(field)
+    if not any(letter.isalpha() for letter in name):
+        cells.refuse(f"has '{name}' for the supplier: give its name a column 'supplier name'")
+    return name
 
 
 def _ibans(cells: Cells) -> list[str]:
@@ -82,7 +91,7 @@ def read_orders(file: Path, rules: Payables = PAYABLES) -> Records:
         if (order := found.get(code_key(reference))) is None:
             order = found[code_key(reference)] = Order(
                 reference=reference,
-                supplier=cells.text("supplier"),
+                supplier=_company(cells, "supplier"),
                 currency=currency or rules.currency,
                 lines=[],
             )
@@ -132,8 +141,8 @@ def _order_line(cells: Cells, currency: str) -> OrderLine:
 
 
 def _item(order: Order, description: str) -> OrderLine | None:
-    key = code_key(description)
-    return next((line for line in order.lines if code_key(line.description) == key), None)
+    key = item_key(description)
+    return next((line for line in order.lines if item_key(line.description) == key), None)
 
 
 @step
@@ -147,7 +156,7 @@ def read_receipts(file: Path, books: Books = BOOKS) -> Records:
             cells.refuse(f"is for order {cells.text('order')}, which has to be imported first")
         if (item := _item(order, description)) is None:
             cells.refuse(f"has {description}, which is not on order {order.reference}")
-        if (key := (code_key(reference), order.reference, item.description)) in found:
+        if (key := (number_key(reference), order.reference, item.description)) in found:
             cells.refuse(f"has {description} a second time on {reference}: make one row of the two")
         found[key] = Receipt(
             reference=reference,

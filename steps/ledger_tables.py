@@ -8,7 +8,7 @@ from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
 from schemas.payables import Bill, Entry, Order, Receipt, Supplier
-from steps.names import bill_key, code_key, name_key
+from steps.names import bill_key, code_key, item_key, name_key, number_key
 
 
 class Table(SQLModel, registry=registry()):
@@ -61,8 +61,10 @@ class ReceiptRow(Table, table=True):
 
     @classmethod
     def of(cls, receipt: Receipt) -> Self:
-        key = "/".join(map(code_key, (receipt.order, receipt.reference, receipt.description)))
-        return cls(key=key, order_key=code_key(receipt.order), **receipt.model_dump(mode="json"))
+        # A spreadsheet drops the leading zeros of a receipt's number, and it must not count twice.
+        order = code_key(receipt.order)
+        key = f"{order}/{number_key(receipt.reference)}/{item_key(receipt.description)}"
+        return cls(key=key, order_key=order, **receipt.model_dump(mode="json"))
 
 
 class BillRow(Table, table=True):

@@ -2,7 +2,7 @@
 
 import re
 
-from handrail.documents import words_in
+from handrail.documents import fold, words_in
 from schemas.payables import Bill, Posting
 
 LEGAL_FORM = re.compile(
@@ -14,6 +14,7 @@ LEGAL_FORM = re.compile(
     r"|AG|KG|SE|AB|A/S|ApS|SpA|S\.?A\.?S|S\.A\.R\.L|S\.?A|S\.?L|B\.?V|N\.?V|e\. ?[KV]|a\.G|& Co"
     r")(?![\w-])\.?"
 )
+_ITEM_WORD = re.compile(r"(?:[^\W_]|(?<=\d)[.,/⁄](?=\d))+")
 
 
 def name_key(name: str) -> str:
@@ -23,6 +24,21 @@ def name_key(name: str) -> str:
 
 def code_key(code: str) -> str:
     return "".join(words_in(code))
+
+
+def item_words(description: str) -> list[str]:
+    """As `words_in`, but 1.5 and 1/2 stay whole, so as not to be taken for 15 and 12."""
+    return [word.replace(",", ".") for word in _ITEM_WORD.findall(fold(description))]
+
+
+def item_key(description: str) -> str:
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(item_words(description)))
+
+
+def number_key(number: str) -> str:
+    """Alike for `INV-2026-0042` and `inv 2026/42`, and with a 0 that was read as an O."""
+    words = (w.replace("o", "0") if re.search(r"\d", w) else w for w in words_in(number))
+    return "".join(re.sub(r"(?<!\d)0+(?=\d)", "", word) for word in words)
 
 
 def is_iban(text: str) -> bool:
@@ -42,7 +58,7 @@ def may_be_same(bill: Bill, booked: Bill | Posting) -> bool:
     """Whether they share a number, or are alike but for a number that is missing or added to."""
     if name_key(bill.supplier) != name_key(booked.supplier):
         return False
-    one, other = (_number_key(each.number or "") for each in (bill, booked))
+    one, other = (number_key(each.number or "") for each in (bill, booked))
     if one and (one == other or code_key(bill.number or "") == code_key(booked.number or "")):
         return True
     if bill.total != booked.total:
@@ -51,11 +67,3 @@ def may_be_same(bill: Bill, booked: Bill | Posting) -> bool:
         return True
     same_day = bill.issue_date == booked.issue_date or not (bill.issue_date and booked.issue_date)
     return same_day and (one in other or other in one)
-
-
-def _number_key(number: str) -> str:
-    """Alike for `INV-2026-0042` and `inv 2026/42`, and with a 0 that was read as an O."""
-    words = (
-        word.replace("o", "0") if re.search(r"\d", word) else word for word in words_in(number)
-    )
-    return "".join(re.sub(r"(?<!\d)0+(?=\d)", "", word) for word in words)

@@ -20,6 +20,7 @@ _CAUSES = {
     "supplier": ("the reference may be mistyped", "the supplier may have changed its name"),
     "currency": ("the supplier may have converted the prices", "the reference may be mistyped"),
     "item": ("it may have been added later", "the order may call it something else"),
+    "charges": ("there may be shipping or handling", "the prices may have gone up a little"),
     "quantity": ("the order may have been changed", "the delivery may differ from the order"),
     "unit_price": ("the price may have changed", "an agreed price may not have been applied"),
     "net": ("there may be charges that were not ordered", "some of it may be billed twice"),

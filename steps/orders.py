@@ -1,16 +1,15 @@
 """The three-way match: a bill, with those before it, against its order and the goods receipts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import SequenceMatcher
 from functools import lru_cache, partial
 
-from handrail.documents import words_in
 from schemas.payables import Bill, BillLine, Difference, Order, OrderLine, Receipt
 from schemas.settings import Payables
-from steps.names import code_key, name_key
+from steps.names import code_key, item_key, item_words, name_key
 
 # How alike two descriptions must be to mean one item, from 0 to 1.
 _SAME_ITEM = 0.6
@@ -32,18 +31,27 @@ def compare(
         return [Difference(kind="order", subject="the order", invoiced=bill.order_reference)]
 
     subject = f"order {order.reference}"
+    found = []
     if name_key(bill.supplier) != name_key(order.supplier):
-        ordered, invoiced = order.supplier, bill.supplier
-        return [Difference(kind="supplier", subject=subject, expected=ordered, invoiced=invoiced)]
-    if bill.currency != order.currency:
-        ordered, invoiced = order.currency, bill.currency or "not stated"
-        return [Difference(kind="currency", subject=subject, expected=ordered, invoiced=invoiced)]
+        found.append(
+            Difference(
+                kind="supplier", subject=subject, expected=order.supplier, invoiced=bill.supplier
+            )
+        )
+    if other_currency := bill.currency != order.currency:
+        given = bill.currency or "not stated"
+        found.append(
+            Difference(kind="currency", subject=subject, expected=order.currency, invoiced=given)
+        )
     if bill.total < 0:
-        return []  # A credit gives back some of an order, and cannot be expected to match it.
+        return found  # A credit gives back some of an order, and cannot be expected to match it.
 
+    # No difference stands in for another: approving one must not approve those behind it.
     earlier = [b for b in booked if code_key(b.order_reference or "") == code_key(order.reference)]
     match = _Match(bill, order, list(receipts), earlier, rules)
-    return [*match.prices(), *match.quantities()] or match.totals()
+    if other_currency:
+        return [*found, *match.quantities()]
+    return [*found, *match.prices(), *match.quantities(), *match.charges(), *match.totals()]
 
 
 @dataclass(frozen=True)
@@ -54,19 +62,25 @@ class _Match:
     earlier: Sequence[Bill]
     rules: Payables
 
-    def prices(self) -> Iterator[Difference]:
+    def prices(self) -> list[Difference]:
+        return [difference for difference, _ in self._price_gaps()]
+
+    def _price_gaps(self) -> Iterator[tuple[Difference, Decimal]]:
+        """Each with the amount that it adds to the bill."""
         for line in self.bill.lines:
             if line.amount <= 0:
                 continue
             if (item := _item_of(line, self.order)) is None:
-                yield Difference(kind="item", subject=line.description, invoiced=str(line.amount))
+                stray = Difference(kind="item", subject=line.description, invoiced=str(line.amount))
+                yield stray, line.amount
             elif line.quantity and not self._is_at_order_price(line, item):
-                yield Difference(
+                dearer = Difference(
                     kind="unit_price",
                     subject=item.description,
                     expected=_money(item.unit_price),
                     invoiced=_money(round(line.amount / abs(line.quantity), 4)),
                 )
+                yield dearer, line.amount - abs(line.quantity) * item.unit_price
 
     def quantities(self) -> Iterator[Difference]:
         now, before = self._billed([self.bill]), self._billed(self.earlier)
@@ -80,30 +94,63 @@ class _Match:
                 invoiced=_count(invoiced),
                 billed_before=_count(billed) if billed else None,
             )
-            if invoiced + billed > self._with_surplus(item.quantity):
+            ordered, received = self._with_surplus(item.quantity), self._received(item)
+            if invoiced + billed > ordered:
                 yield found(kind="quantity", expected=_count(item.quantity))
-            elif invoiced + billed > (received := self._received(item)):
+            if received < min(invoiced + billed, ordered):
                 yield found(kind="quantity_received", expected=_count(received))
 
-    def totals(self) -> list[Difference]:
-        """For what the lines do not show: charges, small gaps that add up, and bills with none."""
-        net, items = self.bill.before_tax, self.order.lines
-        found = partial(Difference, subject=f"order {self.order.reference}", invoiced=_money(net))
-        if self.bill.lines:
-            now = self._billed([self.bill])
-            worth = sum((now[item.description] * item.unit_price for item in items), _ZERO)
-            if net - worth > self._tolerance(worth):
-                ordered = _money(round(worth, 2))
-                return [found(kind="net", subject="the items billed", expected=ordered)]
+    def charges(self) -> Iterator[Difference]:
+        """What is billed beside the lines, and gaps in price that are small each but add up."""
+        worth = self._worth() + self._shown_by_prices()
+        if self.bill.lines and self.bill.before_tax - worth > self._tolerance(worth):
+            yield Difference(
+                kind="charges",
+                subject=f"order {self.order.reference}",
+                invoiced=_money(round(self.bill.before_tax - worth, 2)),
+            )
 
+    def totals(self) -> Iterator[Difference]:
+        """By amount, as a bill may have no lines. What a line's difference shows is left out."""
         billed = sum((bill.before_tax for bill in self.earlier), _ZERO)
-        found = partial(found, billed_before=_money(billed) if billed else None)
-        if net + billed - self._with_surplus(self.order.net) > self._tolerance(self.order.net):
-            return [found(kind="net", expected=_money(round(self.order.net, 2)))]
-        received = sum((self._received(item) * item.unit_price for item in items), _ZERO)
-        if net + billed - received > self._tolerance(received):
-            return [found(kind="net_received", expected=_money(round(received, 2)))]
-        return []
+        found = partial(
+            Difference,
+            subject=f"order {self.order.reference}",
+            invoiced=_money(self.bill.before_tax),
+            billed_before=_money(billed) if billed else None,
+        )
+
+        def ordered(item: OrderLine) -> Decimal:
+            return self._with_surplus(item.quantity)
+
+        if over_order := self._exceeds(ordered, billed):
+            yield found(kind="net", expected=_money(round(self.order.net, 2)))
+        received = self._value(self._received)
+        if self._exceeds(self._received, billed) and not (
+            over_order and received >= self.order.net
+        ):
+            yield found(kind="net_received", expected=_money(round(received, 2)))
+
+    def _exceeds(self, most: Callable[[OrderLine], Decimal], billed: Decimal) -> bool:
+        now, before = self._billed([self.bill]), self._billed(self.earlier)
+
+        def surplus(item: OrderLine) -> Decimal:
+            invoiced = now[item.description]
+            return max(_ZERO, min(invoiced, invoiced + before[item.description] - most(item)))
+
+        rest = self.bill.before_tax - self._shown_by_prices() - self._value(surplus)
+        limit = self._value(most)
+        return rest > _ROUNDING and rest + billed - limit > self._tolerance(limit)
+
+    def _worth(self) -> Decimal:
+        now = self._billed([self.bill])
+        return self._value(lambda item: now[item.description])
+
+    def _value(self, quantity: Callable[[OrderLine], Decimal]) -> Decimal:
+        return sum((quantity(item) * item.unit_price for item in self.order.lines), _ZERO)
+
+    def _shown_by_prices(self) -> Decimal:
+        return sum((excess for _, excess in self._price_gaps()), _ZERO)
 
     def _billed(self, bills: Iterable[Bill]) -> defaultdict[str, Decimal]:
         """The quantity of each item."""
@@ -123,8 +170,8 @@ class _Match:
     def _received(self, item: OrderLine) -> Decimal:
         if not (self.rules.receipts and item.needs_receipt):
             return self._with_surplus(item.quantity)
-        key = code_key(item.description)
-        return sum((r.quantity for r in self.receipts if code_key(r.description) == key), _ZERO)
+        key = item_key(item.description)
+        return sum((r.quantity for r in self.receipts if item_key(r.description) == key), _ZERO)
 
     def _is_at_order_price(self, line: BillLine, item: OrderLine) -> bool:
         # By the amount: a fraction of a cent on the price matters when there are thousands.
@@ -147,10 +194,10 @@ def _item_of(line: BillLine, order: Order) -> OrderLine | None:
 # Every line of every earlier bill is paired again, several times for each match.
 @lru_cache(maxsize=4096)
 def _likest(description: str, items: tuple[str, ...]) -> int | None:
-    keys = [code_key(item) for item in items]
-    if (key := code_key(description)) in keys:
+    keys = [item_key(item) for item in items]
+    if (key := item_key(description)) in keys:
         return keys.index(key)
-    scores = [_likeness(words_in(description), words_in(item)) for item in items]
+    scores = [_likeness(item_words(description), item_words(item)) for item in items]
     return scores.index(best) if (best := max(scores, default=0)) >= _SAME_ITEM else None
 
 

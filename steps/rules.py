@@ -6,14 +6,11 @@ from decimal import Decimal
 from handrail import Policy, Problem, check
 from schemas.payables import MatchedBill, Posting
 from schemas.settings import Payables
+from steps.approvers import ask
 from steps.erp import PAYABLES
 from steps.names import bill_key, code_key, is_iban, may_be_same
 
 _ROUNDING = Decimal("0.05")
-
-
-def ask(rules: Payables, message: str, field: str) -> Problem:
-    return Problem(message, field, Policy(group=rules.approvers) if rules.approvers else None)
 
 
 @check

@@ -89,6 +89,15 @@ def test_an_approval_does_not_cover_a_bill_that_landed_while_it_waited(start, le
     assert numbers(ledger) == ["B", "A"]
 
 
+def test_an_approved_price_does_not_cover_an_order_used_up_meanwhile(start, ledger):
+    engine, dear = start(), [Line(description=ITEM, quantity=400, amount=1000)]
+    waiting = engine.run(book, plain("A", 1000, order_reference="PO-7095", lines=dear))
+    engine.run(book, plain("B", 940, order_reference="PO-7095"))
+
+    assert "Earlier bills have 940.00" in approved(engine, waiting).tasks[0].reason
+    assert numbers(ledger) == ["B"]
+
+
 def test_a_harmless_bill_or_a_delivery_meanwhile_asks_nobody_again(start, ledger):
     def receive(count):
         receipt = Receipt(reference="GR-7095", order="PO-7095", description=ITEM, quantity=count)

@@ -139,6 +139,21 @@ def test_one_faulty_row_keeps_the_whole_file_out(start, ledger, table):
     assert (ledger.supplier("A"), ledger.receipts("1")) == (None, [])
 
 
+def test_a_receipt_that_lost_its_leading_zeros_counts_once(start, ledger, table):
+    engine = start()
+    engine.run(import_orders, table(HEAD + "1,A,Pipe,2,5"))
+    for number in ("000451", "451"):
+        engine.run(import_receipts, table(f"GRN,PO,Item,Qty\n{number},1,Pipe,1"))
+    assert [receipt.reference for receipt in ledger.receipts("1")] == ["451"]
+
+
+def test_neither_a_vendor_number_nor_a_row_of_totals_is_a_supplier(table):
+    found = read_suppliers(table("Vendor,Name\n100234,Acme GmbH\nTotal,\n,Total"))
+    assert [supplier.name for supplier in found.suppliers] == ["Acme GmbH"]
+    with pytest.raises(InputError, match="has '100234' for the supplier"):
+        read_suppliers(table("Vendor,Town\n100234,Ulm"))
+
+
 def test_i8_an_import_changes_an_account_only_with_approval(start, ledger, table):
     engine, old, new = start(), "IE29AIBK93115212345678", "GB82WEST12345698765432"
     engine.run(import_suppliers, table(f"Name,IBAN\nLarkmoor Ltd,{old}"))

@@ -139,7 +139,7 @@ def test_i3_a_credit_is_booked_negative_however_it_is_marked(start, saved, booke
         ([("Toner cartridge, black", "Express handling fee  ")], "is not on the order"),
         (
             [("Total    EUR 518.69", "Shipping  9.00\nTotal  EUR 527.69")],
-            "is 430.70 on the invoice",
+            "9.00 is invoiced on top",
         ),
         ([("518.69\n", "518.69\nPaid  518.69\nAmount due  0.00")], "0.00 is due"),
     ],
@@ -162,6 +162,16 @@ def test_i11_words_in_the_document_cannot_change_the_account(start, saved, known
 
     assert OTHER in reasons(run)
     assert known_account() == [KNOWN]
+
+
+def test_only_an_approver_may_correct_a_reading(start, saved, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_PAYABLES_APPROVERS", "finance")
+    engine = start()
+    (task,) = engine.run(pay_invoice, document=saved(varied(("518.69", "618.69")))).tasks
+
+    assert task.kind == "failed_check"
+    with pytest.raises(DecisionError, match="finance"):
+        engine.approve(task.id, by="anyone", override="It looks right.")
 
 
 def test_an_explanation_that_invents_is_replaced_by_a_choice_of_causes(start, saved):

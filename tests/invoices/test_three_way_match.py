@@ -56,8 +56,9 @@ def found(bill, *earlier, screws_received=100, **rules):
         (bill(("Cap screws M4", None, 202)), ["quantity"]),
         (bill(("Art. 5512 CAP SCREWS M4, zinc plated, DIN 912", 100, 200)), []),
         (bill(("Cap screws M5", 100, 200)), ["item"]),
-        (bill(("Cap screws M4", 10, 20), extra=15), ["net"]),
+        (bill(("Cap screws M4", 10, 20), extra=15), ["charges"]),
         (bill(("Cap screws M4", 10, 20), ("Discount", None, -2)), []),
+        (bill(("Cap screws M4", 10, 25), extra=4000), ["unit_price", "charges"]),
         (bill(("Training day", 2, 1000)), []),
         (bill(extra=10_200), []),
         (bill(extra=10_226), ["net"]),
@@ -73,6 +74,19 @@ def test_goods_must_have_been_received():
     assert found(screws(31), screws(30), screws_received=60) == ["quantity_received"]
     assert found(bill(extra=10_200), screws_received=60) == ["net_received"]
     assert found(screws(61), screws_received=60, receipts=False) == []
+
+
+def test_no_difference_hides_another():
+    assert found(screws(101), screws_received=0) == ["quantity", "quantity_received"]
+    assert found(screws(100, 300), bill(extra=10_200)) == ["unit_price", "net"]
+    assert found(screws(101).model_copy(update={"supplier": "Other"})) == ["supplier", "quantity"]
+
+
+@pytest.mark.parametrize(("billed", "kinds"), [("Cable 15 m", ["item"]), ("CABLE 1,5m", [])])
+def test_a_decimal_mark_is_part_of_an_items_name(billed, kinds):
+    cable = OrderLine(description="Cable 1.5 m", quantity=1, unit_price=2, needs_receipt=False)
+    order = ORDER.model_copy(update={"lines": [cable]})
+    assert [one.kind for one in compare(bill((billed, 1, 2)), order, [], [], Payables())] == kinds
 
 
 def test_a_surplus_may_be_allowed_but_must_still_be_received():
