@@ -175,16 +175,19 @@ def _lines(root: _Node, syntax: Syntax) -> Iterator[Line]:
 
 def _charges(root: _Node, sums: _Node, syntax: Syntax) -> Iterator[Charge]:
     listed = [node for path in syntax.charges.split() for node in root.all(path)]
+    discounts = sums.number("AllowanceTotalAmount")
     for node in listed:
         amount = node.number("Amount ActualAmount AppliedAmount") or _ZERO
         is_discount = node.text("ChargeIndicator/Indicator ChargeIndicator") in ("false", "0")
+        if is_discount and discounts == -amount:
+            amount = -amount  # Some writers give it a minus sign, as on paper.
         reason = node.text("AllowanceChargeReason Reason Description")
         yield Charge(
             description=reason or ("Discount" if is_discount else "Charge"),
             amount=-amount if is_discount else amount,
         )
     if not listed:
-        if discounts := sums.number("AllowanceTotalAmount"):
+        if discounts:
             yield Charge(description="Discounts", amount=-discounts)
         if charges := sums.number("ChargeTotalAmount"):
             yield Charge(description="Charges", amount=charges)

@@ -82,6 +82,11 @@ ZUGFERD_1 = varied(
     ("IssuerAssignedID", "ID"),
     text=CII,
 )
+SIGNED_DISCOUNT = varied(
+    (">8.30<", ">-8.30<"),
+    ("<GrandTotal", "<AllowanceTotalAmount>8.30</AllowanceTotalAmount><GrandTotal"),
+    text=CII,
+)
 ENVELOPE = "StandardBusinessDocument"
 ENVELOPED = f"<{ENVELOPE} xmlns='urn:sbdh'>{UBL.partition('?>')[2]}</{ENVELOPE}>"
 
@@ -121,6 +126,7 @@ def factur_x(page=INVOICE, xml=CII):
         pytest.param(ENVELOPED, id="peppol envelope"),
         pytest.param(UBL.replace("UTF-8", "ISO-8859-1").encode("latin-1"), id="latin-1"),
         pytest.param(UBL.encode("utf-16"), id="saved again as utf-16"),
+        pytest.param(SIGNED_DISCOUNT, id="discount with a minus sign"),
         pytest.param(factur_x(), id="factur-x"),
         pytest.param(as_mail({"a.pdf": as_pdf(INVOICE), "a.xml": UBL.encode()}), id="mail"),
     ],

@@ -77,6 +77,7 @@ def test_a_total_without_a_witness_or_against_one_is_doubted(read, changes):
     [
         ("KETTLEBY\nKETTLEBY HARDWARE LTD", "KETTLEBY HARDWARE LTD"),
         ("K.H.\nKETTLEBY HARDWARE LTD", "KETTLEBY HARDWARE LTD"),
+        ("CASHIER MARY\n14:02\nKETTLEBY HARDWARE LTD", "KETTLEBY HARDWARE LTD"),
         ("KETTLEBY &\nDAUGHTERS", "KETTLEBY & DAUGHTERS"),
         ("KETTLEBY BROTHERS\nHARDWARE LTD", "KETTLEBY BROTHERS HARDWARE LTD"),
         ("*** SALES RECEIPT ***\nKETTLEBY LTD (0441207-K)", "KETTLEBY LTD"),
@@ -103,6 +104,15 @@ def test_the_place_of_the_till_settles_the_order_of_day_and_month(read):
 
     assert read(*nowhere).doubted == {"issue_date"}
     assert read(*nowhere, ("OAKHAM", "DAYTON, OH 45402")).passed("issue_date") == ("2026-03-04",)
+
+
+def test_a_subtotal_is_not_the_total_though_two_rows_look_like_its_payment(read):
+    sums = "SUBTOTAL  12.00\nCASH BACK  2.00\nTOTAL  £10.00\nVISA  £10.00\n"
+    assert "total" in read((f"TOTAL                £12.00\n{PAYMENT}", sums)).doubted
+
+
+def test_a_total_may_say_that_it_includes_the_tax(read):
+    assert read(("TOTAL         ", "TOTAL INCLUDES VAT")).passed("total") == ("12.00",)
 
 
 def test_an_amount_that_slipped_below_its_label_is_read(read):

@@ -41,6 +41,14 @@ class Till:
         self._grid = grid
         self._all = list(_rows(grid))
         rows = [row for row in self._all if not row.in_tax_table]
+        if not any(row.entry in (Entry.TOTAL, Entry.SUBTOTAL) for row in rows):
+            # "Total includes VAT" labels the tax, unless it is the only total there is.
+            rows = [
+                row._replace(entry=Entry.TOTAL)
+                if words.TOTAL_INCLUDES.search(plain(row.label))
+                else row
+                for row in rows
+            ]
         # An item may be called "Birthday card" or "Total care".
         first = next((r.number for r in rows if r.entry in (Entry.TOTAL, Entry.SUBTOTAL)), 0)
         self._rows = [
@@ -105,11 +113,9 @@ class Till:
     def _claims(self) -> list[_Row]:
         """The rows that are called the total, up to the payment."""
         payment = min((row.number for row in self._of(Entry.TENDERED)), default=None)
-        for entry in (Entry.TOTAL, Entry.SUBTOTAL):
-            rows = [row for row in self._of(entry) if row.value]
-            if rows := [row for row in rows if payment is None or row.number < payment]:
-                return rows
-        return []
+        rows = [row for row in self._of(Entry.TOTAL) if row.value]
+        rows = rows or [row for row in self._of(Entry.SUBTOTAL) if row.value]
+        return [row for row in rows if payment is None or row.number < payment]
 
     def _payments(self) -> list[Decimal]:
         """What may have been paid. The same payment is often printed twice."""

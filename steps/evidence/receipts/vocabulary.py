@@ -32,7 +32,10 @@ ENTRIES = (
     (Entry.TOTAL, any_of(rf"(?:rounded|rounding) total|{_TOTAL} to be paid")),
     (Entry.ROUNDING, any_of(r"round\w*|rnd|adj|adjustment|rundung|arrondi|afronding")),
     (Entry.COUNT, any_of(r"qty|quantity|items? (?:s|count|sold)|total items?$|points?|pts")),
-    (Entry.DISCOUNT, any_of(r"disc\w*|savings?|saved|rabatt|remise|korting|descuento")),
+    (
+        Entry.DISCOUNT,
+        any_of(r"disc\w*|promo\w*|rebate|savings?|saved|rabatt|remise|korting|descuento"),
+    ),
     (Entry.NET, any_of(rf"(?:{WITHOUT}|excluded|exclusive|b4)(?: of)? {TAX}|taxable|netto|ht")),
     (Entry.SUBTOTAL, any_of(r"sub ?(?:total|ttl)|zwischensumme|sous total|gross (?:amt|amount)")),
     (Entry.TAX, any_of(rf"includes|included(?: in| \d+)* {TAX}|{TAX}(?: \d+)* included")),
@@ -50,6 +53,7 @@ ENTRIES = (
     (Entry.TOTAL, any_of(*DUE, r"total|ttl|totale|totaal|summe|gesamt\w*|jumlah|^due|^nett?\b")),
 )
 
+TOTAL_INCLUDES = any_of(r"^total includ(?:es|ed)")
 CASH = any_of(r"cash|tunai|bar|especes|contant|efectivo|contanti|gotowka")
 TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]) ?: ?[0-5]\d(?!\d|[.,/-]\d)")
 AT_THE_TILL = any_of(
@@ -66,6 +70,7 @@ TAX_TABLE = any_of(
 NO_NAME = any_of(
     r"^(?:\w+ ){0,2}(?:invoice|receipt|bill|check)$|^(?:welcome|thank you|willkommen|bienvenue)",
     r"^(?:\w+ )?(?:copy|original|duplicate|reprint|posted|paid|cash sales?)$|^your order",
+    r"cashier|goods sold|returnable|for shopping",
 )
 STREET = any_of(r"^(?:jalan|jln|lorong|taman|persiaran|bandar|rue|calle|via)")
 NO_OWNER = any_of(r"powered by|software|\w*bank")
