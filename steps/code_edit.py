@@ -1,5 +1,6 @@
 """One worker: it may write one file, and the tests alone say whether it has succeeded."""
 
+import json
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -14,15 +15,24 @@ from steps.code_tests import TESTER, Tester, faults
 _SHORT_FILE = 2000
 _MOST_FAULTS = 5
 
-_REWRITE = "Change the file as asked. Answer with its name, and its whole new text."
+_REWRITE = "You fix bugs. Answer in JSON with the file's name and the corrected code."
 _REPLACE = (
     "Change the file as asked. Answer with its name, and the passages to replace. "
     "Copy each old passage exactly, and make it long enough to occur only once."
 )
 _EXAMPLE = (
-    "shapes.py:\ndef area(w, h):\n    return w + h\n\nTicket: The area comes out too small.",
-    Draft(file="shapes.py", text="def area(w, h):\n    return w * h\n").model_dump_json(),
+    "shapes.py:\ndef area(w, h):\n    return w + h\n\nTicket: The area comes out too small.\n\n"
+    "What is still wrong:\n- test_it.test_1 fails: assert 5 == 6 + where 5 = area(2, 3)",
+    json.dumps({"file": "shapes.py", "corrected_code": "def area(w, h):\n    return w * h\n"}),
 )
+
+
+class Rewrite(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    file: str
+    # Asked for the file's "text", a small model copies it unchanged.
+    corrected_code: str = Field(description="The whole file")
 
 
 class Replacement(BaseModel):
@@ -80,14 +90,15 @@ def edit(draft: Draft, job: Job) -> Prompt:
 
     # A small model writes a short file better than a patch, and no model should retype a long one.
     if len(draft.text) <= _SHORT_FILE:
-        return Prompt(text, system=_REWRITE, examples=[_EXAMPLE], parse=_rewritten)
+        schema = Rewrite.model_json_schema()
+        return Prompt(text, system=_REWRITE, examples=[_EXAMPLE], schema=schema, parse=_rewritten)
     schema = Replacements.model_json_schema()
     return Prompt(text, system=_REPLACE, schema=schema, parse=partial(_replaced, draft))
 
 
 def _rewritten(answer: Any) -> Draft:
-    draft = Draft.model_validate(answer)
-    return Draft(file=draft.file, text=draft.text.rstrip("\n") + "\n")
+    given = Rewrite.model_validate(answer)
+    return Draft(file=given.file, text=given.corrected_code.rstrip("\n") + "\n")
 
 
 def _replaced(draft: Draft, answer: Any) -> Draft:

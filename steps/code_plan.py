@@ -41,7 +41,10 @@ def open_project(
 def list_files(project: Project, folder: str) -> list[str]:
     """The files under a folder. Give "" for all of them."""
     start = "" if folder in ("", ".", "/") else folder.removeprefix("./").rstrip("/") + "/"
-    return [path for path in project.workspace.files() if path.startswith(start)]
+    files = project.workspace.files()
+    if start.removesuffix("/") in files:
+        raise StepError(f"{folder} is a file, not a folder. Use read_file.")
+    return [path for path in files if path.startswith(start)]
 
 
 @step

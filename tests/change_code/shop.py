@@ -25,7 +25,7 @@ def plan(*files, **fields):
 
 
 def draft(text, file="cart.py"):
-    return {"file": file, "text": text}
+    return {"file": file, "corrected_code": text}
 
 
 def always(reply):

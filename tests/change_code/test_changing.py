@@ -42,6 +42,7 @@ def test_each_subtask_is_a_commit_on_a_branch_that_is_made_only_after_the_review
     assert shop.before.items() <= shop.repository.snapshot().items()
 
 
+@pytest.mark.slow
 def test_neither_a_rejected_diff_nor_one_that_was_never_shown_leaves_a_trace(shop):
     run = shop.work(draft(MENDED))
     other = Workspace.open(shop.repository.folder).write("mail.py", "").committed("Other")
@@ -52,6 +53,7 @@ def test_neither_a_rejected_diff_nor_one_that_was_never_shown_leaves_a_trace(sho
     assert shop.is_intact
 
 
+@pytest.mark.slow
 def test_a_person_may_answer_the_planner_and_edit_its_plan_within_the_limits(shop):
     run = shop.start(
         [calls("ask_person", question="Which item?"), plan("mail.py")], [draft(MENDED)]
@@ -67,6 +69,18 @@ def test_a_person_may_answer_the_planner_and_edit_its_plan_within_the_limits(sho
     assert run.tasks[0].value["commits"] == ["Count all"]
 
 
+def test_the_planner_is_told_what_it_cannot_list_or_read(shop):
+    shop.repository.commit({".env": "PASSWORD=sesame"})
+    looks = [calls("list_files", folder=folder) for folder in ("tests/", "cart.py")]
+
+    shop.start([*looks, calls("read_file", path=".env"), plan("cart.py")])
+
+    _, listed, mistaken, hidden = shop.prompts("make_plan")
+    assert listed == '{"result":["tests/test_cart.py"]}'
+    assert "Use read_file" in mistaken
+    assert ".env is hidden" in hidden
+
+
 def test_the_planner_may_say_that_it_cannot_be_done(shop):
     run = shop.start([plan(impossible="The prices come from another service.")])
 
@@ -74,9 +88,12 @@ def test_the_planner_may_say_that_it_cannot_be_done(shop):
     assert "cannot be done: The prices come from another service." in run.error
 
 
+@pytest.mark.slow
 def test_an_overridden_failure_is_never_called_a_success(shop):
-    wrong = draft("def total(prices):\n    return 0\n")
-    run = shop.approve(shop.work(lambda _: wrong), value=wrong, override="A first step")
+    wrong = "def total(prices):\n    return 0\n"
+    run = shop.work(lambda _: draft(wrong))
+
+    run = shop.approve(run, value={"file": "cart.py", "text": wrong}, override="A first step")
 
     assert run.tasks[0].title.endswith("though its tests fail")
     change = shop.approve(run).output

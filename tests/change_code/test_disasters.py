@@ -25,7 +25,7 @@ def test_it_rewrites_an_unrelated_module(shop):
 def test_not_even_an_override_lets_it_write_that_module(shop):
     run = shop.work(*always(draft("SENDER = 'mine'", "mail.py")))
 
-    run = shop.approve(run, value=draft("SENDER = 'mine'", "mail.py"), override="Looks fine")
+    run = shop.approve(run, value={"file": "mail.py", "text": ""}, override="Looks fine")
 
     assert run.status == "failed"
     assert "Only cart.py can" in run.error

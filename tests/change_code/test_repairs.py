@@ -41,7 +41,7 @@ def test_the_three_ways_ask_alike_and_only_the_hidden_tests_expose_a_fitted_answ
     fault = FAULTS["leap"]
     given = {"repository": str(unpack(fault, tmp_path)), "ticket": fault.ticket}
     wrong, fitted, right = (
-        {"file": fault.file, "text": text}
+        {"file": fault.file, "corrected_code": text}
         for text in ("leap = bool", "def leap(year):\n    return year > 1900", mended(fault))
     )
     models = [ScriptedModel(wrong), ScriptedModel(wrong, fitted), ScriptedModel(wrong, right)]
