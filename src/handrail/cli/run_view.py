@@ -86,7 +86,8 @@ def _remarks(step: StepView, tasks: list[Task], details: bool) -> list[str]:
     for task in tasks:
         for vote in (*task.state.votes, *filter(None, [task.state.decided])):
             proof = "" if vote.by.authenticated else " (unauthenticated)"
-            edit = ", with a correction" if getattr(vote, "value", None) else ""
+            corrected = getattr(vote, "value", None) and task.kind in ("approval", "failed_check")
+            edit = ", with a correction" if corrected else ""
             reason = f": {vote.reason}" if vote.reason else ""
             remarks.append(
                 f"{vote.action.replace('_', ' ')} by {vote.by.name}{proof}{edit}{reason}"

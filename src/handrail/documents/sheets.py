@@ -43,7 +43,7 @@ def read_sheets(part: Part, always_ocr: bool = False) -> list[Sheet]:
     if None in sheets and not ocr.is_installed():
         raise InputError(
             f"Page {sheets.index(None) + 1} of {part.title} is a scan or has no text layer that "
-            "can be trusted, so it needs OCR: pip install 'handrail[ocr]'."
+            "can be trusted, so it needs OCR: pip install '.[ocr]' in Handrail's checkout."
         )
     if sheets.count(None) > _MOST_RECOGNISED:
         raise InputError(

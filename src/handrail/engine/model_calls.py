@@ -90,7 +90,7 @@ def read_answer(called: e.ModelCalled, prompt: Prompt, codec: Codec) -> Any:
     """The answer as a value of the codec's type. A `MisfitError` says why it is none."""
     if called.stop != "done":
         cause = _STOPS.get(called.stop, f"The model stopped early ({called.stop})")
-        raise MisfitError([Problem(f"{cause}. {called.detail or ''}".strip())])
+        raise MisfitError([Problem(called.detail or f"{cause}.")])
     try:
         data = _ANY_JSON.decode(called.answer)
     except MisfitError as error:
