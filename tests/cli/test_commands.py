@@ -158,10 +158,10 @@ def test_an_item_is_the_same_run_alone_and_in_a_batch(handrail):
 
 
 def test_a_batch_file_may_be_saved_as_windows_does(handrail):
-    lines = '{"file": "one.txt"}\r\n\r\n{"file": "one.txt"}\r\n'
+    lines = '{"file": "one.txt"}\r\n\r\n{"file": "one.txt"}\r{"file": "one.txt"}'
     (handrail.project / "batch.jsonl").write_bytes(lines.encode("utf-16"))
 
-    assert handrail("run", "invert", "--batch", "batch.jsonl").out == "2 completed.\n"
+    assert handrail("run", "invert", "--batch", "batch.jsonl").out == "3 completed.\n"
 
 
 @pytest.mark.parametrize(

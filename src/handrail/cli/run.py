@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -194,7 +195,7 @@ def _lines(file: Path) -> list[Item]:
     from handrail.documents.plain import decode
 
     found = []
-    for number, line in enumerate(decode(read_bytes(file), file).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", decode(read_bytes(file), file)), 1):
         if line.strip():
             where = f"Line {number} of {file}"
             found.append(Item(f"line {number}", _object(parse_json(line, where), where)))
