@@ -90,7 +90,8 @@ def read_answer(called: e.ModelCalled, prompt: Prompt, codec: Codec) -> Any:
     """The answer as a value of the codec's type. A `MisfitError` says why it is none."""
     if called.stop != "done":
         cause = _STOPS.get(called.stop, f"The model stopped early ({called.stop})")
-        raise MisfitError([Problem(called.detail or f"{cause}.")])
+        said = called.stop == "cut_off" and called.detail  # It names the cause, and the limit.
+        raise MisfitError([Problem(said or f"{cause}. {called.detail or ''}".strip())])
     try:
         data = _ANY_JSON.decode(called.answer)
     except MisfitError as error:
