@@ -122,7 +122,7 @@ def _fit(visit: Visit[Node], task: TaskState, given: object) -> Json:
 
 def _accepts_none(visit: Visit[Node]) -> bool:
     """An effect that returns nothing needs no result. No other gap is filled with None."""
-    return visit.node.kind == "effect" and visit.node.codec.type in (None, type(None))
+    return isinstance(visit.node, EffectNode) and visit.node.effect.returns_nothing
 
 
 def _is_same(visit: Visit[Node], shown: Json, value: Json) -> bool:

@@ -81,7 +81,7 @@ class Performance:
         found = self._call_companion(self._effect.lookup, key=intent.key)
         if found is None:
             return None
-        if isinstance(found, bool) and self._visit.node.codec.type in (None, type(None)):
+        if isinstance(found, bool) and self._effect.returns_nothing:
             # An effect with no result can be looked up only by a yes or a no.
             return self._visit.finish("null", via="lookup", pressing=True) if found else None
         if found is False:

@@ -37,6 +37,7 @@ class Effect(Declared, Generic[P, T]):
         self.patience = patience
         self.idempotent = idempotent
         self.codec = Codec(self.function.returns)
+        self.returns_nothing = self.function.returns in (None, type(None))
         self.lookup = self._companion("lookup", lookup)
         self.key = self._companion("key", key)
         self.compensate = self._compensation(compensate)

@@ -46,10 +46,6 @@ def tally(rate: Rate) -> str:
     return f"{round(rate.count, 1):,g} of {rate.total:,.0f}"
 
 
-def in_full(rate: Rate | None) -> str:
-    return UNKNOWN if rate is None else f"{percent(rate.rate)} ({span(rate)})"
-
-
 def points(change: float) -> str:
     return f"{round(change * 100, 1) + 0:+.1f}".replace("-0.0", "+0.0")
 
