@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from handrail import Prompt, check, model, step, workflow
 from handrail.documents import Document, load_document
-from steps.matching import same_company
+from steps.reading.matching import same_company
 
 _PATTERNS = {
     "supplier": r"^.{1,80}$",

@@ -1,9 +1,9 @@
 from handrail import approve, loop, workflow
 from schemas.code_change import MOST_SUBTASKS, Change, Progress
 from schemas.places import Place
-from steps.code_branch import change_title, create_branch, describe
-from steps.code_edit import as_it_is, commit, edit, in_scope, next_job, tests_pass
-from steps.code_plan import (
+from steps.code_changes.branch import change_title, create_branch, describe
+from steps.code_changes.editing import as_it_is, commit, edit, in_scope, next_job, tests_pass
+from steps.code_changes.planning import (
     begin,
     if_possible,
     make_plan,

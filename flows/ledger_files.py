@@ -3,8 +3,8 @@ from pathlib import Path
 from handrail import approve, workflow
 from schemas.payables import Exported, Imported
 from schemas.places import Place
-from steps.exports import free_name, write_bills
-from steps.imports import changes_account, read_orders, read_receipts, read_suppliers, store
+from steps.ledger.exports import free_name, write_bills
+from steps.ledger.imports import changes_account, read_orders, read_receipts, read_suppliers, store
 
 
 @workflow

@@ -3,9 +3,24 @@ from pathlib import Path
 from flows.read_invoice import read_invoice
 from handrail import approve, loop, when, workflow
 from schemas.payables import Booking, Posting
-from steps.bills import draft_bill, headline, is_posted, match, post, posting_of, with_notes
-from steps.notes import covers, explain
-from steps.rules import duplicate, irregular, over_limit, supplier_in_doubt, told_apart, unmatched
+from steps.payables.bills import (
+    draft_bill,
+    headline,
+    is_posted,
+    match,
+    post,
+    posting_of,
+    with_notes,
+)
+from steps.payables.notes import covers, explain
+from steps.payables.rules import (
+    duplicate,
+    irregular,
+    over_limit,
+    supplier_in_doubt,
+    told_apart,
+    unmatched,
+)
 
 
 def match_and_post(booking: Booking) -> Booking:

@@ -3,10 +3,10 @@ from pathlib import Path
 from handrail import workflow
 from handrail.checks import totals_reconcile
 from schemas.invoice import Invoice
-from steps.approvers import for_approvers
-from steps.intake import listed_suppliers, read_document
-from steps.matching import INVOICE_FIELDS, signed_as_labelled
-from steps.reading import as_stated, extract, labels_agree, sums_explained
+from steps.payables.approvers import for_approvers
+from steps.reading.extraction import as_stated, extract, labels_agree, sums_explained
+from steps.reading.intake import listed_suppliers, read_document
+from steps.reading.matching import INVOICE_FIELDS, signed_as_labelled
 
 
 @workflow(compare=INVOICE_FIELDS, align=signed_as_labelled)

@@ -13,9 +13,9 @@ from handrail import Prompt, model, step, workflow
 from handrail.agents import search
 from handrail.workspace import Workspace
 from schemas.code_change import Code, Draft, Job, Progress, Project, Subtask
-from steps.code_edit import as_it_is, edit, in_scope, next_job, tests_pass, tests_passed
-from steps.code_plan import open_project
-from steps.code_tests import CODE, Tester, faults
+from steps.code_changes.editing import as_it_is, edit, in_scope, next_job, tests_pass, tests_passed
+from steps.code_changes.planning import open_project
+from steps.code_changes.testing import CODE, Tester, faults
 
 
 class Repair(BaseModel):

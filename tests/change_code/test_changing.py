@@ -10,7 +10,7 @@ from handrail import DecisionError, StepError
 from handrail.testing import ScriptedReviewer, calls
 from handrail.workspace import Workspace
 from schemas.code_change import Change
-from steps.code_branch import create_branch
+from steps.code_changes.branch import create_branch
 from tests.change_code.shop import MENDED, TICKET, draft, plan
 
 

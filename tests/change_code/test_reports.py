@@ -3,7 +3,7 @@
 import pytest
 
 from handrail.workspace import CommandResult
-from steps.code_tests import faults, read_results
+from steps.code_changes.testing import faults, read_results
 
 PASSED, FAILED, SKIPPED = "", '<failure message="no"/>', "<skipped/>"
 UNLOADED = '<testcase classname="" name="later"><error>x\nE   ImportError: y</error></testcase>'

@@ -6,8 +6,8 @@ from handrail import Prompt
 from handrail.checks import totals_reconcile
 from schemas.invoice import Invoice
 from schemas.settings import Reading
-from steps.intake import read_document
-from steps.reading import as_stated, extract, labels_agree, sums_explained
+from steps.reading.extraction import as_stated, extract, labels_agree, sums_explained
+from steps.reading.intake import read_document
 
 
 class Outcome(NamedTuple):

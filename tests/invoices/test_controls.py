@@ -11,8 +11,8 @@ from flows.pay_invoice import match_and_post
 from handrail import DecisionError, Reviewer, loop, workflow
 from schemas.invoice import Invoice, Line
 from schemas.payables import Posting, Receipt, Records, Supplier
-from steps.bills import draft_bill, is_posted, posting_of
-from steps.ledger import SqlLedger, open_ledger
+from steps.ledger.sql import SqlLedger, open_ledger
+from steps.payables.bills import draft_bill, is_posted, posting_of
 from tests.invoices.paperwork import SAMPLES
 
 SUPPLIER, ITEM = "Cartonnages Brumelac SARL", "Caisse double cannelure"

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import create_engine, inspect
 
 from handrail import InputError
-from steps.erp_contract import RECORDS, ErpContract
-from steps.ledger import open_ledger
+from steps.ledger.erp_contract import RECORDS, ErpContract
+from steps.ledger.sql import open_ledger
 from tests.invoices.paperwork import SAMPLES
 
 

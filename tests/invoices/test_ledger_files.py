@@ -12,8 +12,8 @@ from flows.ledger_files import export_bills, import_orders, import_receipts, imp
 from handrail import InputError
 from schemas.payables import Bill, Imported
 from schemas.settings import Payables
-from steps.imports import read_orders, read_suppliers
-from steps.ledger import open_ledger
+from steps.ledger.imports import read_orders, read_suppliers
+from steps.ledger.sql import open_ledger
 from tests.invoices.paperwork import SAMPLES
 
 FILES = SAMPLES / "ledger"

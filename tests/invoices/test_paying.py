@@ -8,8 +8,8 @@ from flows.pay_invoice import pay_invoice
 from handrail import DecisionError
 from handrail.testing import ScriptedModel
 from schemas.payables import Difference, Explanation, Records, Supplier
-from steps.ledger import open_ledger
-from steps.notes import covers
+from steps.ledger.sql import open_ledger
+from steps.payables.notes import covers
 from tests.invoices.paperwork import INVOICE, SAMPLES, picking, varied
 
 DEARER = varied(

@@ -12,7 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 from handrail import InputError
 from handrail.documents import load_document
 from schemas.settings import Reading
-from steps.reading import as_stated, labels_agree
+from steps.reading.extraction import as_stated, labels_agree
 from tests.documents.making import as_pdf, as_picture, saved_as
 from tests.invoices.paperwork import INVOICE
 from tests.invoices.readings import outcome_of

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from schemas.invoice import Invoice, Line
 from schemas.payables import Bill, BillLine, Order, OrderLine, Receipt
 from schemas.settings import Payables
-from steps.bills import draft_bill
-from steps.names import may_be_same
-from steps.orders import compare
+from steps.ledger.names import may_be_same
+from steps.payables.bills import draft_bill
+from steps.payables.orders import compare
 
 ORDER = Order(
     reference="PO-1",

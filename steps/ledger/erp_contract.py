@@ -1,0 +1,130 @@
+"""What the workflows rely on an ERP to do, as tests for pytest. docs/erp.md shows how to run them.
+
+They write bills, so point them at a test system.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from decimal import Decimal
+from threading import Barrier
+
+from schemas.payables import Bill, BillLine, Entry, Order, OrderLine, Receipt, Records, Supplier
+from steps.ledger.erp import Erp
+
+_ACCOUNT, _OTHER_ACCOUNT = "DE89370400440532013000", "GB82WEST12345698765432"
+_KNOWN = Supplier(name="Öllerbach Optik GmbH", vat_id="DE136695976", ibans=[_ACCOUNT])
+_WITHOUT_ACCOUNT = Supplier(name="Fernhollow Labs Ltd")
+_LENS = OrderLine(description="Lens", quantity=Decimal(1000), unit_price=Decimal("0.1235"))
+_FITTING = OrderLine(
+    description="Fitting", quantity=Decimal("2.5"), unit_price=Decimal(80), needs_receipt=False
+)
+_ORDER = Order(reference="PO-1", supplier=_KNOWN.name, currency="EUR", lines=[_LENS, _FITTING])
+
+RECORDS = Records(
+    suppliers=[_KNOWN, _WITHOUT_ACCOUNT],
+    orders=[_ORDER, _ORDER.model_copy(update={"reference": "PO-10"})],
+    receipts=[
+        Receipt(reference="GR-1", order="PO-1", description="Lens", quantity=Decimal(600)),
+        Receipt(reference="GR-2", order="PO-1", description="Lens", quantity=Decimal(-50)),
+        Receipt(reference="GR-3", order="PO-10", description="Lens", quantity=Decimal(7)),
+    ],
+)
+"""Each test starts from an ERP that holds these, and no bills."""
+
+_BILL = Bill(
+    supplier=_KNOWN.name,
+    number="007/A",
+    issue_date=date(2026, 3, 9),
+    currency="EUR",
+    net=Decimal("12.35"),
+    tax=Decimal("2.35"),
+    total=Decimal("14.70"),
+    order_reference="PO-1",
+    iban=_ACCOUNT,
+    lines=[BillLine(description="Lens", quantity=Decimal(100), amount=Decimal("12.35"))],
+)
+
+
+class ErpContract:
+    """Subclass it as `TestMyErp`, with a fixture `erp`."""
+
+    def test_a_supplier_is_found_however_it_is_spelt(self, erp: Erp) -> None:
+        assert erp.supplier(_KNOWN.name) == erp.supplier("OLLERBACH OPTIK") == _KNOWN
+
+    def test_a_part_of_a_name_finds_nothing(self, erp: Erp) -> None:
+        assert [erp.supplier(name) for name in ("Optik GmbH", "%", "' OR ''='")] == [None] * 3
+
+    def test_an_order_is_found_with_its_exact_figures(self, erp: Erp) -> None:
+        assert erp.order("po 1") == _ORDER
+        assert erp.order("PO-2") is None
+
+    def test_receipts_are_those_of_one_order_with_its_returns(self, erp: Erp) -> None:
+        found = sorted(erp.receipts("PO-1"), key=lambda receipt: receipt.reference)
+        assert found == RECORDS.receipts[:2]
+
+    def test_a_bill_and_a_credit_come_back_as_they_were_posted(self, erp: Erp) -> None:
+        credit = Bill(supplier=_KNOWN.name, kind="credit_note", total=Decimal("-123456789012.10"))
+        posted = {_post(erp, bill).id: bill for bill in (_BILL, credit)}
+        assert {entry.id: entry.plain() for entry in erp.related(_BILL)} == posted
+
+    def test_related_bills_share_the_supplier_or_the_order(self, erp: Erp) -> None:
+        same_supplier = _post(erp, _bill(order_reference=None))
+        same_order = _post(erp, _bill(supplier=_WITHOUT_ACCOUNT.name))
+        _post(erp, _bill(supplier=_WITHOUT_ACCOUNT.name, number="8", order_reference="PO-10"))
+
+        asked = _bill(supplier="ollerbach optik", order_reference="po1")
+        assert {entry.id for entry in erp.related(asked)} == {same_supplier.id, same_order.id}
+
+    def test_posting_a_bill_again_returns_its_entry(self, erp: Erp) -> None:
+        first = _post(erp, _BILL)
+        again = erp.post(_bill(number="007 a", total=Decimal("14.7")), seen=[])
+        assert [again] == erp.related(_BILL) == [first]
+
+    def test_a_number_may_be_used_again_on_another_date(self, erp: Erp) -> None:
+        assert _post(erp, _BILL).id != _post(erp, _bill(issue_date=date(2027, 3, 9))).id
+
+    def test_a_bill_is_refused_if_another_came_since_it_was_matched(self, erp: Erp) -> None:
+        first = _post(erp, _BILL)
+        assert erp.post(_bill(number="8"), seen=[]) is None
+        assert erp.related(_BILL) == [first]
+
+    def test_of_bills_that_race_one_is_booked(self, erp: Erp) -> None:
+        answers = _at_once(erp, [_bill(number=str(number)) for number in range(6)])
+        assert len([entry for entry in answers if entry]) == len(erp.related(_BILL)) == 1
+
+    def test_a_bill_that_races_itself_is_booked_once(self, erp: Erp) -> None:
+        assert _at_once(erp, [_BILL] * 6) == erp.related(_BILL) * 6
+
+    def test_posting_adds_a_new_supplier_and_a_first_account(self, erp: Erp) -> None:
+        for name in ("Larkmoor Ltd", _WITHOUT_ACCOUNT.name):
+            _post(erp, _bill(supplier=name, iban=_OTHER_ACCOUNT, order_reference=None))
+            assert erp.supplier(name) == Supplier(name=name, ibans=[_OTHER_ACCOUNT])
+
+    def test_an_account_with_wrong_check_digits_is_not_put_on_file(self, erp: Erp) -> None:
+        _post(erp, _bill(supplier=_WITHOUT_ACCOUNT.name, iban="GB00WEST12345698765432"))
+        assert erp.supplier(_WITHOUT_ACCOUNT.name) == _WITHOUT_ACCOUNT
+
+    def test_posting_never_changes_an_account_on_file(self, erp: Erp) -> None:
+        _post(erp, _bill(iban=_OTHER_ACCOUNT))
+        assert erp.supplier(_KNOWN.name) == _KNOWN
+
+
+def _bill(**changes: object) -> Bill:
+    return _BILL.model_copy(update=changes)
+
+
+def _post(erp: Erp, bill: Bill) -> Entry:
+    entry = erp.post(bill, seen=[related.id for related in erp.related(bill)])
+    assert entry is not None, "post() refused a bill, although no other came in between."
+    return entry
+
+
+def _at_once(erp: Erp, bills: list[Bill]) -> list[Entry | None]:
+    start = Barrier(len(bills))
+
+    def post(bill: Bill) -> Entry | None:
+        start.wait()
+        return erp.post(bill, seen=[])
+
+    with ThreadPoolExecutor(len(bills)) as pool:
+        return list(pool.map(post, bills))

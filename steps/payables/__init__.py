@@ -1,0 +1,1 @@
+"""From an invoice to a bill: the match with its order, and the rules for approval."""

@@ -1,0 +1,146 @@
+"""What code can tell about a page by itself: the candidates for each field, and their labels.
+
+Where that leaves a choice, a model makes it. The checks then hold its choice to the labels.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from handrail import Problem
+from handrail.documents import Document
+from schemas.invoice import Invoice, Kind
+from schemas.payables import Supplier
+from schemas.settings import Reading
+from steps.ledger.names import name_key
+from steps.reading.evidence import heading, receipts
+from steps.reading.evidence.candidates import Shortlist
+from steps.reading.evidence.customs import day_comes_first, implies_a_currency
+from steps.reading.evidence.grid import Grid
+from steps.reading.evidence.identifiers import Accounts, vat_ids
+from steps.reading.evidence.parties import suppliers
+from steps.reading.evidence.receipts.shop import shops
+from steps.reading.evidence.receipts.till import Till
+from steps.reading.evidence.sums import Sums
+from steps.reading.evidence.table import Item
+from steps.reading.evidence.vocabulary import RUN_ON, SELF_BILLED, Title, plain
+
+
+class Evidence:
+    def __init__(
+        self, document: Document, reading: Reading, known: Sequence[Supplier] = ()
+    ) -> None:
+        self.grid = grid = Grid(document)
+        self.title, self.title_text = heading.title_of(grid)
+        self._known = {name_key(supplier.name): supplier for supplier in known}
+
+        till = Till(grid)
+        self.is_receipt = receipts.is_receipt(grid, till)
+        grid.day_first = day_comes_first(grid.text, self.is_receipt)
+        self.sums: Sums | Till
+        if self.is_receipt:
+            self.sums = till
+            self.supplier = shops(grid, reading.own_names, [one.name for one in known])
+            self.issue_date = receipts.sale_dates(grid)
+            self.number = receipts.if_certain(heading.numbers(grid, self.title), grid)
+        else:
+            self.sums = Sums(grid)
+            self.supplier = suppliers(grid, reading.own_names, known)
+            self.issue_date = heading.issue_dates(grid, self.title_text)
+            self.number = heading.numbers(grid, self.title)
+
+        self.order_reference = heading.order_references(grid, self.is_receipt)
+        self.total = self.sums.totals()
+        self.amount_due = self.sums.amounts_due()
+        total_rows = {one.row for one in self.total.favourites}
+        self.currency = heading.currencies(grid, total_rows, reading.dollar)
+        self.currency.may_be_empty = self.is_receipt or not implies_a_currency(grid.text)
+        self.accounts = Accounts(grid)
+
+    @property
+    def kind(self) -> Kind:
+        return "credit_note" if self.title is Title.CREDIT_NOTE else "invoice"
+
+    @property
+    def is_gibberish(self) -> bool:
+        """Whether nothing on the page is understood."""
+        return not (self.title or self.total.favourites or self.issue_date.favourites)
+
+    def invoice(
+        self,
+        supplier: str,
+        number: str | None,
+        issue_date: date | None,
+        total: Decimal,
+        items: Sequence[Item] | None = None,
+    ) -> Invoice:
+        """The whole invoice that follows from these choices."""
+        known = self._known.get(name_key(supplier))
+        ids = vat_ids(self.grid, supplier, known.vat_id if known else None).favourites
+        return Invoice(
+            number=number,
+            kind=self.kind,
+            issue_date=issue_date,
+            currency=self.currency.likeliest,
+            supplier=supplier,
+            supplier_vat_id=ids[0].value if len(ids) == 1 else None,
+            iban=self.accounts.likeliest(known.ibans if known else ()),
+            total=total,
+            amount_due=self.amount_due.likeliest,
+            order_reference=self.order_reference.likeliest,
+            **self.sums.parts(total, items)._asdict(),
+        )
+
+    def objections(self, invoice: Invoice) -> Iterator[Problem]:
+        """Where the page does not say that a value is what it was taken for."""
+        values = dict(invoice) | {"supplier": self._spelling_of(invoice.supplier)}
+        for field, shortlist in self._shortlists().items():
+            if message := shortlist.objection(values[field]):
+                yield Problem(message, field)
+        if message := self._objection_to_kind(invoice.kind):
+            yield Problem(message, "kind")
+        if message := self.accounts.objection(invoice.iban):
+            yield Problem(message, "iban")
+
+    def misreadings(self, invoice: Invoice) -> Iterator[Problem]:
+        """Where OCR was unsure of a value that no sum can confirm."""
+        for field in ("supplier", "number", "issue_date", "order_reference"):
+            if field == "supplier" and name_key(invoice.supplier) in self._known:
+                continue
+            shortlist = self._shortlists()[field]
+            for one in shortlist.candidates:
+                is_run_on = self.grid.is_recognised and RUN_ON.search(one.printed)
+                is_unsure = is_run_on or self.grid.is_doubtful(one.printed)
+                if one.value == getattr(invoice, field) and is_unsure:
+                    message = f"The {shortlist.noun} is hard to read. It looks like {one.printed}."
+                    yield Problem(message, field)
+
+    def _shortlists(self) -> dict[str, Shortlist[Any]]:
+        return {
+            "supplier": self.supplier,
+            "number": self.number,
+            "issue_date": self.issue_date,
+            "currency": self.currency,
+            "total": self.total,
+            "amount_due": self.amount_due,
+            "order_reference": self.order_reference,
+        }
+
+    def _objection_to_kind(self, kind: Kind) -> str | None:
+        if self.title is Title.NO_INVOICE:
+            return f"The document is headed '{self.title_text}', so it may not be an invoice."
+        if self.title is Title.BOTH:
+            return f"The document is headed as an invoice, but also says '{self.title_text}'."
+        if self.title is Title.CREDIT_NOTE and SELF_BILLED.search(plain(self.grid.text)):
+            return "The document speaks of self-billing, so it may not be a credit note."
+        if self.title is None and not self.is_receipt and not self.number.favourites:
+            return "The document has neither the title nor the number of an invoice."
+        if kind != self.kind:
+            return f"By its title, the document's kind is {self.kind}, not {kind}."
+        return None
+
+    def _spelling_of(self, supplier: str) -> str:
+        """The name as it is printed, since a person may type it without its legal form."""
+        printed = (one.value for one in self.supplier.candidates)
+        return next((name for name in printed if name_key(name) == name_key(supplier)), supplier)

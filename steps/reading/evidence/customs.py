@@ -1,0 +1,64 @@
+"""Places, and what they say about a date such as 03/04/2022 or about a missing currency."""
+
+import re
+from functools import cache
+from itertools import combinations
+
+from handrail.documents import Notation, find_currencies
+from steps.reading.evidence.vocabulary import any_of, plain
+
+# Foreign sellers bill in euros and pounds, and write dates as they do at home. They seldom bill in
+# these.
+_DOMESTIC = {"BRL", "CHF", "CZK", "DKK", "IDR", "INR", "MYR", "NOK", "PLN", "RON", "THB", "TRY"}
+_AT_THE_TILL = _DOMESTIC | {"AUD", "EUR", "GBP", "NZD", "SGD"}
+
+_DAY_FIRST = any_of(
+    r"malaysia|sdn bhd|jalan|jln|singapore|indonesia|india|australia|new zealand|ireland",
+    r"united kingdom|vat|gmbh",
+)
+_AMERICAN_ADDRESS = re.compile(r"[A-Za-z], ?[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
+_TERMS = any_of(r"net ([1-9]\d?)|([1-9]\d?) (?:days|tagen?|jours|dagen|dias|giorni)")
+_MOST_DATES = 6
+_BRITISH_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
+_CURRENCY_WORDS = any_of(r"dollars?|pounds?|sterling|rupees?|francs?|franken|ringgit|kron[eo]r")
+
+
+def is_country(name: str) -> bool:
+    return plain(name) in _countries()
+
+
+@cache
+def _countries() -> frozenset[str]:
+    from babel import Locale
+
+    languages = ("en", "de", "fr", "nl", "es", "it")
+    return frozenset(plain(name) for one in languages for name in Locale(one).territories.values())
+
+
+def implies_a_currency(text: str) -> bool:
+    """Where the seller takes its own for granted, a person should name it."""
+    at_home = _AMERICAN_ADDRESS.search(text) or _BRITISH_POSTCODE.search(text)
+    return bool(at_home or _CURRENCY_WORDS.search(plain(text)))
+
+
+def day_comes_first(text: str, at_the_till: bool) -> bool | None:
+    """A till stands where its customer does, so any sign of the place settles a receipt."""
+    named = {sign.value for sign in find_currencies(text) if not sign.ambiguous}
+    is_american = bool(_AMERICAN_ADDRESS.search(text))
+    if not at_the_till:
+        return True if named and named <= _DOMESTIC and not is_american else _by_terms(text)
+    if named & _AT_THE_TILL or _DAY_FIRST.search(plain(text)):
+        return True
+    return False if is_american else None
+
+
+def _by_terms(text: str) -> bool | None:
+    """The one order in which two dates lie as far apart as the terms of payment say."""
+    terms = {int(found[1] or found[2]) for found in _TERMS.finditer(plain(text))}
+    open_dates = {one.start for one in Notation().dates(text) if one.ambiguous}
+    fitting = []
+    for day_first in (True, False) if terms and open_dates else ():
+        days = [one.readings[0] for one in Notation(day_first=day_first).dates(text)[:_MOST_DATES]]
+        if any((due - issued).days in terms for issued, due in combinations(days, 2)):
+            fitting.append(day_first)
+    return fitting[0] if len(fitting) == 1 else None

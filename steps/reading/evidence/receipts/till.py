@@ -1,0 +1,224 @@
+"""A receipt's sums. Its total needs a label and a witness, and the payment must not gainsay it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+from handrail import Problem
+from schemas.invoice import Charge, Invoice, Line
+from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
+from steps.reading.evidence.grid import Grid, spaced
+from steps.reading.evidence.receipts import vocabulary as words
+from steps.reading.evidence.receipts.vocabulary import Entry
+from steps.reading.evidence.sums import Parts
+from steps.reading.evidence.table import Item
+from steps.reading.evidence.vocabulary import COLUMNS, meaning, plain
+
+_ZERO = Decimal(0)
+_CENT = Decimal("0.01")
+_HIGHEST_TAX = Decimal("0.3")
+
+
+class _Row(NamedTuple):
+    number: int
+    label: str
+    entry: Entry | None
+    values: tuple[Decimal, ...]
+    in_tax_table: bool
+
+    @property
+    def value(self) -> Decimal:
+        return self.values[-1]
+
+
+class Till:
+    items: Sequence[Item] = ()
+    """None is offered to a model: a receipt's total does not rest on its items."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._all = list(_rows(grid))
+        rows = [row for row in self._all if not row.in_tax_table]
+        if not any(row.entry in (Entry.TOTAL, Entry.SUBTOTAL) for row in rows):
+            # "Total includes VAT" labels the tax, unless it is the only total there is.
+            rows = [
+                row._replace(entry=Entry.TOTAL)
+                if words.TOTAL_INCLUDES.search(plain(row.label))
+                else row
+                for row in rows
+            ]
+        # An item may be called "Birthday card" or "Total care".
+        first = next((r.number for r in rows if r.entry in (Entry.TOTAL, Entry.SUBTOTAL)), 0)
+        self._rows = [
+            row._replace(entry=None) if row.entry is Entry.TENDERED and row.number < first else row
+            for row in rows
+        ]
+
+    @property
+    def shows_payment(self) -> bool:
+        return bool(self._of(Entry.TENDERED, Entry.CHANGE))
+
+    @property
+    def shows_cash(self) -> bool:
+        in_cash = (words.CASH.search(plain(row.label)) for row in self._of(Entry.TENDERED))
+        return bool(self._of(Entry.CHANGE)) or any(in_cash)
+
+    def totals(self) -> Shortlist[Decimal]:
+        claims = self._claims()
+        final = claims[-1].value if claims else None
+        return Shortlist(
+            "total",
+            (
+                Candidate(row.value, str(row.value), row.label, row.number, weight)
+                for row in self._rows
+                for weight in [2 if row.value == final else 0 if row in claims else REFUTED]
+                if row.entry or not claims
+            ),
+        )
+
+    def amounts_due(self) -> Shortlist[Decimal]:
+        return Shortlist("amount due", (), may_be_empty=True)
+
+    def parts(self, total: Decimal, chosen: Sequence[Item] | None = None) -> Parts:
+        """Only what adds up to the total. The rest is left empty."""
+        rounding = self._rounding(total)
+        after = [Charge(description="Rounding", amount=rounding)] if rounding else []
+        net, tax = self._net_and_tax(total - rounding)
+
+        lines = list(self._lines())
+        summed = sum(line.amount for line in lines)
+        added = [Charge(description=r.label, amount=r.value) for r in self._of(Entry.CHARGE)]
+        for charges in ([], [charge for charge in added if charge.amount]):
+            goals = (total - rounding, total - rounding - (tax or _ZERO))
+            if lines and summed + sum(charge.amount for charge in charges) in goals:
+                return Parts(net, tax, lines, [*charges, *after])
+        return Parts(net, tax, [], after)
+
+    def unexplained(self, invoice: Invoice) -> Iterator[Problem]:
+        total, paid = invoice.total, self._payments()
+        if paid and total not in paid:
+            yield Problem(f"The total is {total}, but the payment comes to {paid[0]}.", "total")
+        elif paid:
+            return
+        elif self._goes_on(total):
+            yield Problem(f"More is added after {total}, so it may not be the total.", "total")
+        elif not (invoice.lines or (invoice.tax and invoice.net) or self._is_carried_to(total)):
+            yield Problem(f"No payment, tax or items confirm the total {total}.", "total")
+
+    def _of(self, *entries: Entry) -> list[_Row]:
+        return [row for row in self._rows if row.entry in entries]
+
+    def _claims(self) -> list[_Row]:
+        """The rows that are called the total, up to the payment."""
+        payment = min((row.number for row in self._of(Entry.TENDERED)), default=None)
+        rows = [row for row in self._of(Entry.TOTAL) if row.value]
+        rows = rows or [row for row in self._of(Entry.SUBTOTAL) if row.value]
+        return [row for row in rows if payment is None or row.number < payment]
+
+    def _payments(self) -> list[Decimal]:
+        """What may have been paid. The same payment is often printed twice."""
+        tendered = [abs(row.value) for row in self._of(Entry.TENDERED) if row.value]
+        change = max((abs(row.value) for row in self._of(Entry.CHANGE)), default=_ZERO)
+        return [given - change for given in (*tendered, sum(tendered, _ZERO)) if tendered]
+
+    def _goes_on(self, total: Decimal) -> bool:
+        claims = [row for row in self._claims() if row.value == total]
+        later = [row for row in self._rows if claims and row.number > claims[-1].number]
+        adding = {Entry.ROUNDING, Entry.CHARGE, Entry.DISCOUNT, Entry.CHANGE}
+        if claims and claims[-1].entry is Entry.SUBTOTAL:
+            adding.add(Entry.TAX)
+        return any(
+            row.value and (row.entry in adding or row.value > total or _is_near(row.value, total))
+            for row in later
+        )
+
+    def _is_carried_to(self, total: Decimal) -> bool:
+        """Whether a subtotal, and all that is added to it or taken off, come to the total."""
+        for start in self._of(Entry.SUBTOTAL, Entry.NET):
+            later = [row for row in self._rows if row.number > start.number]
+            added = [r.value for r in later if r.entry in (Entry.TAX, Entry.CHARGE, Entry.ROUNDING)]
+            added += [-abs(row.value) for row in later if row.entry is Entry.DISCOUNT]
+            if any(added) and start.value + sum(added) == total:
+                return True
+        return False
+
+    def _rounding(self, total: Decimal) -> Decimal:
+        """With its true sign, which not every till prints."""
+        printed = {value for row in self._all for value in row.values}
+        for row in self._of(Entry.ROUNDING):
+            for rounding in (row.value, -row.value):
+                if total - rounding in printed:
+                    return rounding
+        return next((row.value for row in self._of(Entry.ROUNDING)), _ZERO)
+
+    def _net_and_tax(self, gross: Decimal) -> tuple[Decimal | None, Decimal | None]:
+        printed = {value for row in self._all for value in row.values}
+        taxes = [row.value for row in self._all if row.entry is Entry.TAX and not row.in_tax_table]
+        pairs = [
+            pair for row in self._all if row.in_tax_table for pair in pairwise(row.values[-3:])
+        ]
+        taxes += [min(pair) for pair in pairs if abs(sum(pair) - gross) <= _CENT]
+        for tax in sorted(taxes, reverse=True):
+            for net in (gross - tax, gross - tax - _CENT, gross - tax + _CENT):
+                if net in printed and 0 < tax <= net * _HIGHEST_TAX:
+                    return net, tax
+
+        # Where prices include it and no net is printed, the rate confirms the tax.
+        for rate in map(Decimal, re.findall(r"(?<![\d.,])(\d\d?(?:\.\d+)?) ?%", self._grid.text)):
+            for tax in taxes:
+                if tax and abs(gross * rate / (100 + rate) - tax) <= _CENT:
+                    return None, tax
+        return None, None
+
+    def _lines(self) -> Iterator[Line]:
+        sums = (Entry.TOTAL, Entry.SUBTOTAL, Entry.NET, Entry.COUNT, Entry.ROUNDING)
+        end = min((row.number for row in self._of(*sums)), default=0)
+        rows = [row for row in self._rows if row.number < end]
+        if not rows:
+            return
+        # Where an item takes two rows, the first item shows which of them has its name.
+        above = self._grid.rows[rows[0].number - 1]
+        step = 1 if any(meaning(cell.text, COLUMNS) for cell in above) else -1
+        for row in rows:
+            named = re.search(r"[^\W\d_]{4}", row.label)
+            description = row.label if named else self._grid.row_text(row.number + step)
+            yield Line(description=" ".join(description.split()), amount=row.value)
+
+
+def _is_near(value: Decimal, total: Decimal) -> bool:
+    """As cash rounding leaves it."""
+    return 0 < abs(value - total) <= 5 * _CENT
+
+
+def _rows(grid: Grid) -> Iterator[_Row]:
+    in_tax_table = seen_total = False
+    previous = -1
+    for number in range(len(grid.rows)):
+        text = spaced(grid.row_text(number))
+        amounts = [one for one in grid.notation.amounts(text) if one.is_money and not one.ambiguous]
+        if not amounts:
+            in_tax_table |= seen_total and bool(words.TAX_TABLE.search(plain(text)))
+            continue
+
+        starts = [0, *(amount.end for amount in amounts[:-1])]
+        labels = [text[start : one.start] for start, one in zip(starts, amounts, strict=True)]
+        label = next((one for one in reversed(labels) if re.search(r"[^\W\d_]{2}", one)), "")
+        if not re.search(r"[^\W\d_]{3}", text) and number and number - 1 != previous:
+            # On a creased receipt an amount can slip below its label.
+            above = grid.row_text(number - 1)
+            label = above if above.endswith(":") else label
+        entry, previous = _entry(label), number
+        if entry in (Entry.TENDERED, Entry.CHANGE) and len(amounts) == 1:
+            in_tax_table = False
+        seen_total = seen_total or entry in (Entry.TOTAL, Entry.SUBTOTAL)
+        values = tuple(amount.value for amount in amounts)
+        yield _Row(number, " ".join(label.strip(" :.").split()), entry, values, in_tax_table)
+
+
+def _entry(label: str) -> Entry | None:
+    """By the nearest cells that make a label, since a count of the items may stand further left."""
+    cells = [cell for cell in label.split("  ") if re.search(r"[^\W\d_]{2}", cell)]
+    found = (meaning(" ".join(cells[n:]), words.ENTRIES) for n in reversed(range(len(cells))))
+    return next(filter(None, found), None)

@@ -1,0 +1,76 @@
+"""What a document offers to read an invoice from: XML, printed pages, or both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from pydantic import TypeAdapter
+
+from handrail import Problem
+from handrail.documents import Document
+from schemas.payables import Supplier
+from schemas.settings import Reading
+from steps.reading import einvoices
+from steps.reading.evidence import Evidence
+
+_Context = tuple[Reading, list[Supplier]]
+_CONTEXT = TypeAdapter(_Context)
+
+
+@dataclass(frozen=True)
+class Sources:
+    electronic: einvoices.EInvoice | None
+    page: Evidence | None
+    xml_fault: str | None
+    """Why some XML could not be read."""
+    rivals: tuple[str, ...]
+    """What there is to choose from, if the file holds more than one invoice."""
+
+    def problems(self) -> Iterator[Problem]:
+        if self.xml_fault:
+            yield Problem(f"The file carries XML that may be the invoice, but {self.xml_fault}.")
+        if self.rivals:
+            yield Problem(
+                f"The file holds more than one invoice: {', '.join(self.rivals)}. "
+                "Only the first was read, so give each by itself."
+            )
+
+
+def sources_of(document: Document, reading: Reading, known: Sequence[Supplier] = ()) -> Sources:
+    return _sources(document, _CONTEXT.dump_json((reading, list(known))))
+
+
+# The prompt and every check ask for the same.
+@lru_cache(maxsize=8)
+def _sources(document: Document, context: bytes) -> Sources:
+    reading, known = _CONTEXT.validate_json(context)
+    parsed: list[einvoices.EInvoice] = []
+    fault = None
+    for xml in document.xml:
+        try:
+            parsed += filter(None, [einvoices.parse(xml)])
+        except einvoices.UnreadableError as error:
+            fault = str(error)
+
+    # A mail may bring terms of trade or a delivery note along with the invoice.
+    printed = {}
+    by_file = groupby(document.pages, key=lambda page: page.attachment)
+    for place, (name, pages) in enumerate(by_file):
+        part = document.model_copy(update={"pages": tuple(pages)})
+        if part.text.strip():
+            printed[place, name] = Evidence(part, reading, known)
+    billing = {key: page for key, page in printed.items() if page.total.favourites}
+
+    distinct = dict.fromkeys((one.invoice.number, one.invoice.total) for one in parsed)
+    rivals = max(
+        [name for _, name in billing],
+        [f"{number} for {total}" for number, total in distinct],
+        key=len,
+    )
+    return Sources(
+        next(iter(parsed), None),
+        next(iter((billing or printed).values()), None),
+        fault,
+        tuple(rivals) if len(rivals) > 1 else (),
+    )
