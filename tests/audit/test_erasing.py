@@ -108,7 +108,7 @@ def test_a_business_key_holds_after_erasure(engine, settle, paid):
 @pytest.mark.parametrize(
     "statement",
     [
-        "DELETE FROM claims",
+        "DELETE FROM business_keys",
         "UPDATE runs SET status = 'rejected'",
         'UPDATE runs SET "key" = NULL',
         "UPDATE tasks SET decided_by = 'other'",

@@ -31,12 +31,12 @@ def found(engine):
 
 def test_a_line_of_forks_verifies_and_its_newest_must_hold_the_key(engine, line, sql):
     assert found(engine) == []
-    sql("DELETE FROM claims")
-    assert found(engine) == [(line[-1].id, "claim")]
+    sql("DELETE FROM business_keys")
+    assert found(engine) == [(line[-1].id, "business_key")]
 
 
 def test_a_fork_that_is_removed_whole_is_missed_without_a_checkpoint(engine, line, sql):
-    for table in ("events", "run_values", "run_files", "claims"):
+    for table in ("events", "run_values", "run_files", "business_keys"):
         sql(f"DELETE FROM {table} WHERE run_id = ?", line[-1].id)
     sql("DELETE FROM runs WHERE id = ?", line[-1].id)
 
@@ -53,8 +53,8 @@ def test_a_key_may_be_let_go_before_or_after_a_fork_and_taken_again(engine, fork
 
     engine.decide(last.tasks[0].id, "repeat", by="reviewer")
     assert (paid, found(engine)) == ([1], [])
-    sql("DELETE FROM claims")
-    assert found(engine) == [(last.id, "claim")]
+    sql("DELETE FROM business_keys")
+    assert found(engine) == [(last.id, "business_key")]
 
 
 @pytest.mark.parametrize("named", range(3))

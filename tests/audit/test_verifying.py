@@ -53,8 +53,11 @@ DAMAGE = {
     "a freed run key": ("listing", 'UPDATE runs SET "key" = NULL WHERE id = :run'),
     "another decider": ("listing", "UPDATE tasks SET decided_by = 'other' WHERE run_id = :run"),
     "a removed task": ("listing", "DELETE FROM tasks WHERE run_id = :run"),
-    "a freed business key": ("claim", "DELETE FROM claims"),
-    "an invented business key": ("claim", "INSERT INTO claims VALUES ('abc', :run, 'pay')"),
+    "a freed business key": ("business_key", "DELETE FROM business_keys"),
+    "an invented business key": (
+        "business_key",
+        "INSERT INTO business_keys VALUES ('abc', :run, 'pay')",
+    ),
 }
 
 

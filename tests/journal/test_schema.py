@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -30,6 +31,53 @@ def test_many_may_open_a_new_journal_at_once(database_url):
 
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(version, range(6))) == {schema.known_versions()[-1]}
+
+
+@pytest.fixture
+def next_release(monkeypatch, tmp_path):
+    """Installs a release with one more migration, which runs these statements."""
+
+    def install(*statements):
+        folder = shutil.copytree(schema.SNAPSHOT.parent, tmp_path / "migrations")
+        (folder / "versions" / "9999_next.py").write_text(
+            "from alembic import op\n"
+            f"revision, down_revision = '9999', '{schema.known_versions()[-1]}'\n"
+            f"def upgrade(): [op.execute(statement) for statement in {statements}]\n"
+        )
+        monkeypatch.setattr(schema, "_MIGRATIONS", folder)
+
+    return install
+
+
+@workflow
+def echo(text: str) -> str:
+    return text
+
+
+def test_a_later_release_migrates_the_journal_and_an_earlier_then_refuses_it(
+    open_engine, next_release, monkeypatch
+):
+    run, released = open_engine().run(echo, "kept"), schema.SNAPSHOT.parent
+    next_release("ALTER TABLE runs ADD COLUMN note TEXT")
+
+    assert open_engine().get_run(run.id).output == "kept"
+
+    monkeypatch.setattr(schema, "_MIGRATIONS", released)
+    with pytest.raises(HandrailError, match="format 9999, from a newer Handrail"):
+        open_engine()
+
+
+def test_a_migration_that_fails_leaves_the_journal_as_it_was(
+    open_engine, next_release, monkeypatch
+):
+    run, released = open_engine().run(echo, "kept"), schema.SNAPSHOT.parent
+    next_release("DROP TABLE events", "SELECT * FROM nowhere")
+
+    with pytest.raises(HandrailError, match="nowhere"):
+        open_engine()
+
+    monkeypatch.setattr(schema, "_MIGRATIONS", released)
+    assert open_engine().get_run(run.id).output == "kept"
 
 
 def test_commits_are_fully_synchronous(tmp_path):

@@ -26,8 +26,8 @@ def _moves(run: History) -> Iterator[_Move]:
     for event in run.events[1:]:
         so_far.apply(event)
         copied = copied and not isinstance(event, e.RunContinued)
-        if isinstance(event, e.EffectStarted) and event.claim:
-            yield _Move("inherits" if copied else "takes", event.path, event.claim, event.at)
+        if isinstance(event, e.EffectStarted) and event.key_digest:
+            yield _Move("inherits" if copied else "takes", event.path, event.key_digest, event.at)
         elif isinstance(event, e.StepEvent) and not copied and (path := frees_key(so_far, event)):
             yield _Move("frees", path)
 
@@ -57,7 +57,7 @@ class BusinessKeys:
 
     def __init__(self, sql: Transaction) -> None:
         self._sql = sql
-        rows = sql.execute('SELECT "key", run_id, path FROM claims')
+        rows = sql.execute('SELECT "key", run_id, path FROM business_keys')
         self._unmatched = {row["key"]: (row["run_id"], row["path"]) for row in rows}
         self._without_row: dict[tuple[str, str], float] = {}
         self._damaged_runs: set[str] = set()
@@ -90,13 +90,17 @@ class BusinessKeys:
 
         for key, (run_id, _) in self._unmatched.items():
             if run_id not in self._damaged_runs:
-                yield Finding(run_id, "claim", f"It holds the business key {key:.12} by no event.")
+                yield Finding(
+                    run_id, "business_key", f"It holds the business key {key:.12} by no event."
+                )
 
         takers = self._takers() if self._without_row else {}
         for (key, run_id), since in self._without_row.items():
             # When a person says "repeat", the key passes to the run that repeats the effect.
             if not any(at >= since and other != run_id for other, at in takers[key]):
-                yield Finding(run_id, "claim", f"Its hold on the business key {key:.12} is gone.")
+                yield Finding(
+                    run_id, "business_key", f"Its hold on the business key {key:.12} is gone."
+                )
 
     def _expect(self, run_id: str, move: _Move, path: str | None = None) -> None:
         holder, held_at = self._unmatched.get(move.key, (None, None))
@@ -109,12 +113,12 @@ class BusinessKeys:
         """By key: when it was taken, and for which run, which in a line is the newest fork."""
         takers: dict[str, list[tuple[str, float]]] = {key: [] for key, _ in self._without_row}
         starts = "SELECT run_id, data FROM events WHERE type = ? AND data LIKE ?"
-        for row in self._sql.execute(starts, e.EffectStarted.type, '%"claim":%'):
+        for row in self._sql.execute(starts, e.EffectStarted.type, '%"key_digest":%'):
             # Both another key and an unreadable event, which has been reported, are passed over.
             with suppress(ValueError, KeyError, TypeError):
                 started = json.loads(row["data"])
                 holder = _line_from(row["run_id"], self._forked_into)[-1]
-                takers[started["claim"]].append((holder, float(started["at"])))
+                takers[started["key_digest"]].append((holder, float(started["at"])))
         return takers
 
 

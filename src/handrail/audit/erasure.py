@@ -156,7 +156,7 @@ def _forget(sql: Transaction, history: History, is_sqlite: bool) -> None:
     started = history.started
     key = started.key and erased_key(started.key)
     sql.update("runs", {"salt": None, "title": ERASED, "key": key}, id=history.id)
-    sql.update("claims", {"path": ERASED}, run_id=history.id)
+    sql.update("business_keys", {"path": ERASED}, run_id=history.id)
     chain = stored.chain_of(sql, stored.run_row(sql, history.id))
     for task, path in lasting_task_paths(chain).items():
         sql.update("tasks", {"title": ERASED, "reason": ERASED, "path": path}, id=task)

@@ -3,7 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-Part = Literal["event", "value", "document", "listing", "claim", "checkpoint", "story", "storage"]
+Part = Literal[
+    "event", "value", "document", "listing", "business_key", "checkpoint", "story", "storage"
+]
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,7 @@ class Performance:
             inputs=visit.inputs,
             key=key,
             owner=owners.this_process(),
-            claim=claim,
+            key_digest=claim,
             undoable=effect.compensate is not None and self._undoes is None,
             undoes=self._undoes,
         )

@@ -79,7 +79,7 @@ def create(source: Execution, workflow: AnyWorkflow, fork: Fork) -> History:
 
     def store(sql: Transaction) -> None:
         journal.insert(sql, child)
-        sql.update("claims", {"run_id": child.history.id}, run_id=tip.history.id)
+        sql.update("business_keys", {"run_id": child.history.id}, run_id=tip.history.id)
 
     tip.commit(hand_over, along=store)
     return child.history

@@ -13,7 +13,7 @@ from handrail.graph.codec import Codec, MisfitError, SchemaCodec
 from handrail.graph.problem import Problem
 from handrail.graph.prompt import Prompt
 from handrail.journal import events as e
-from handrail.journal.records import Failure, SentRequest, Turn
+from handrail.journal.records import Failure, SentMessage, SentRequest
 from handrail.models.backend import Answer, Message, Request, TransportError
 
 _ANY_JSON = Codec(Any)
@@ -136,7 +136,9 @@ def _through_trouble(
 
 def _as_sent(run: Execution, request: Request) -> SentRequest:
     turns = (
-        Turn(role=m.role, text=run.redact(m.text), attachments=tuple(a.name for a in m.attachments))
+        SentMessage(
+            role=m.role, text=run.redact(m.text), attachments=tuple(a.name for a in m.attachments)
+        )
         for m in request.messages
     )
     return SentRequest(

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from handrail.errors import JournalError
 from handrail.journal import schema
 from handrail.journal.drivers import Sqlite, driver_for
+from handrail.journal.shared_commits import SharedCommits
 from handrail.journal.sql import Row, Transaction
-from handrail.journal.turns import Turns
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine, Insert, Table
@@ -30,7 +30,9 @@ class Database:
         self.is_sqlite = isinstance(self._driver, Sqlite)
         self._patience = patience
         self._idle: deque[Any] = deque()
-        self._turns = Turns(lambda: self._begin_plain(self._driver.begin_write), self._idle.append)
+        self._shared = SharedCommits(
+            lambda: self._begin_plain(self._driver.begin_write), self._idle.append
+        )
         self._opened = False
 
         with self.plain(write=False) as sql:
@@ -55,7 +57,7 @@ class Database:
         """A transaction without SQLAlchemy."""
         in_turn = write and self.is_sqlite
         try:
-            with self._turns.transaction() if in_turn else self._own(write) as connection:
+            with self._shared.transaction() if in_turn else self._own(write) as connection:
                 yield Transaction(connection, self.is_sqlite)
         except self._driver.error as error:
             raise self._unusable(error) from error
@@ -75,7 +77,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator["Connection"]:
         with (
-            self._turns.alone() if self.is_sqlite else self._driver.to_write,
+            self._shared.alone() if self.is_sqlite else self._driver.to_write,
             self._through_sqlalchemy(self._driver.begin_write) as connection,
         ):
             yield connection

@@ -20,15 +20,17 @@ class KeyTakenError(Exception):
         self.path = path
 
 
-def claim_keys(sql: Transaction, run_id: str, events: Sequence[e.Event], seize: bool) -> None:
+def take_keys(sql: Transaction, run_id: str, events: Sequence[e.Event], seize: bool) -> None:
     for event in events:
-        if not isinstance(event, e.EffectStarted) or event.claim is None:
+        if not isinstance(event, e.EffectStarted) or event.key_digest is None:
             continue
         holder = {"run_id": run_id, "path": event.path}
-        while not sql.insert_new("claims", {"key": event.claim, **holder}):
+        while not sql.insert_new("business_keys", {"key": event.key_digest, **holder}):
             if seize:
-                sql.update("claims", holder, key=event.claim)
-            row = sql.one('SELECT run_id, path FROM claims WHERE "key" = ?', event.claim)
+                sql.update("business_keys", holder, key=event.key_digest)
+            row = sql.one(
+                'SELECT run_id, path FROM business_keys WHERE "key" = ?', event.key_digest
+            )
             if row is None:
                 continue  # Its holder has just let it go.
             if dict(row) != holder:
@@ -39,7 +41,9 @@ def claim_keys(sql: Transaction, run_id: str, events: Sequence[e.Event], seize: 
 def follow(sql: Transaction, history: History, event: e.Event) -> None:
     if isinstance(event, e.StepEvent):
         if freed := frees_key(history, event):
-            sql.execute("DELETE FROM claims WHERE run_id = ? AND path = ?", history.id, freed)
+            sql.execute(
+                "DELETE FROM business_keys WHERE run_id = ? AND path = ?", history.id, freed
+            )
         return
 
     if isinstance(event, e.TaskOpened):

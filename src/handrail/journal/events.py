@@ -254,8 +254,8 @@ class EffectStarted(StepEvent):
     inputs: dict[str, Value]
     key: Text
     owner: str
-    claim: str | None = None
-    """The digest of its business key."""
+    key_digest: str | None = None
+    """Set if the key is a business key."""
     undoable: bool = False
     undoes: StepPath | None = None
     """For a compensation: the path of the effect that it undoes."""

@@ -76,7 +76,7 @@ class Verdict(Record):
     problems: tuple[Problem, ...] = ()
 
 
-class Turn(Record):
+class SentMessage(Record):
     role: Literal["user", "assistant"]
     text: str
     attachments: tuple[str, ...] = ()
@@ -84,7 +84,7 @@ class Turn(Record):
 
 class SentRequest(Record):
     system: str | None
-    messages: tuple[Turn, ...]
+    messages: tuple[SentMessage, ...]
     answer_schema: dict[str, Any]
     max_tokens: int | None
 

@@ -104,11 +104,11 @@ class RunFileRow(Table, table=True):
     digest: str = Field(primary_key=True, sa_type=Text)
 
 
-class ClaimRow(Table, table=True):
+class BusinessKeyRow(Table, table=True):
     """The one effect, in all runs, that holds a business key."""
 
-    __tablename__ = "claims"
-    __table_args__ = (Index("claims_by_run", "run_id"),)
+    __tablename__ = "business_keys"
+    __table_args__ = (Index("business_keys_by_run", "run_id"),)
 
     key: str = Field(primary_key=True, sa_type=Text)
     run_id: str = Field(sa_type=Text)
@@ -166,7 +166,7 @@ values = metadata.tables["run_values"]
 tasks = metadata.tables["tasks"]
 files = metadata.tables["files"]
 run_files = metadata.tables["run_files"]
-claims = metadata.tables["claims"]
+business_keys = metadata.tables["business_keys"]
 notices = metadata.tables["notices"]
 accounts = metadata.tables["accounts"]
 credentials = metadata.tables["credentials"]

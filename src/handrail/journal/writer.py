@@ -93,7 +93,7 @@ class Writer:
                 with self._database.plain(write=True) as sql:
                     self.catch_up(sql, sql.one(_THIS_RUN + " FOR UPDATE", self.history.id))
                     composed = compose(self.history) if compose else ()
-                    derived.claim_keys(sql, self.history.id, composed, seize)
+                    derived.take_keys(sql, self.history.id, composed, seize)
                     past_return = True
                     for event in composed:
                         self.add(event)

@@ -8,7 +8,7 @@ CREATE TABLE accounts (
     created_at DOUBLE NOT NULL,
     PRIMARY KEY (name)
 );
-CREATE TABLE claims (
+CREATE TABLE business_keys (
     "key" TEXT NOT NULL,
     run_id TEXT NOT NULL,
     path TEXT NOT NULL,
@@ -41,7 +41,7 @@ CREATE TABLE handrail_version (
     version_num VARCHAR(32) NOT NULL,
     CONSTRAINT handrail_version_pkc PRIMARY KEY (version_num)
 );
-INSERT INTO "handrail_version" VALUES('0002');
+INSERT INTO "handrail_version" VALUES('0001');
 CREATE TABLE notices (
     id TEXT NOT NULL,
     channel TEXT NOT NULL,
@@ -109,9 +109,9 @@ CREATE INDEX runs_by_launcher ON runs (launcher);
 CREATE INDEX tasks_by_status ON tasks (status, opened_at);
 CREATE INDEX tasks_by_deadline ON tasks (status, due_at);
 CREATE INDEX tasks_by_run ON tasks (run_id);
-CREATE INDEX run_files_by_digest ON run_files (digest);
-CREATE INDEX notices_due ON notices (channel, next_at, at);
-CREATE INDEX credentials_by_account ON credentials (account);
 CREATE INDEX tasks_by_closing ON tasks (closed_at);
 CREATE INDEX tasks_by_sort ON tasks (status, workflow, kind, groups, claimed_by);
-CREATE INDEX claims_by_run ON claims (run_id);
+CREATE INDEX run_files_by_digest ON run_files (digest);
+CREATE INDEX business_keys_by_run ON business_keys (run_id);
+CREATE INDEX notices_due ON notices (channel, next_at, at);
+CREATE INDEX credentials_by_account ON credentials (account);

@@ -1,4 +1,4 @@
-"""Runs, their events and values, tasks, files, business keys and notices."""
+"""The first format: runs, events and values, tasks, files, business keys, notices and accounts."""
 
 from typing import Any
 
@@ -59,6 +59,10 @@ def upgrade() -> None:
     op.create_index("tasks_by_status", "tasks", ["status", "opened_at"])
     op.create_index("tasks_by_deadline", "tasks", ["status", "due_at"])
     op.create_index("tasks_by_run", "tasks", ["run_id"])
+    op.create_index("tasks_by_closing", "tasks", ["closed_at"])
+    op.create_index(
+        "tasks_by_sort", "tasks", ["status", "workflow", "kind", "groups", "claimed_by"]
+    )
 
     op.create_table(
         "files",
@@ -74,8 +78,11 @@ def upgrade() -> None:
     op.create_index("run_files_by_digest", "run_files", ["digest"])
 
     op.create_table(
-        "claims", *_required(sa.Text, "key", "run_id", "path"), sa.PrimaryKeyConstraint("key")
+        "business_keys",
+        *_required(sa.Text, "key", "run_id", "path"),
+        sa.PrimaryKeyConstraint("key"),
     )
+    op.create_index("business_keys_by_run", "business_keys", ["run_id"])
 
     op.create_table(
         "notices",
@@ -86,3 +93,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("notices_due", "notices", ["channel", "next_at", "at"])
+
+    op.create_table(
+        "accounts",
+        *_required(sa.Text, "name", "role", "groups"),
+        *_optional(sa.Text, "password_hash"),
+        *_required(sa.Boolean, "disabled"),
+        *_required(sa.Double, "created_at"),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "credentials",
+        *_required(sa.Text, "digest", "id", "kind", "account", "label"),
+        *_required(sa.Double, "created_at"),
+        *_optional(sa.Double, "expires_at"),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_index("credentials_by_account", "credentials", ["account"])

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from handrail.journal.turns import Turns
+from handrail.journal.shared_commits import SharedCommits
 from tests.commands import wait_until
 
 TABLES = """
@@ -22,14 +22,16 @@ class Names:
         self.connection = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
         self.connection.executescript(TABLES + "PRAGMA foreign_keys=ON;")
         self.connection.set_trace_callback(self.statements.append)
-        self.turns = Turns(lambda: self.connection.execute("BEGIN").connection, lambda _: None)
+        self.commits = SharedCommits(
+            lambda: self.connection.execute("BEGIN").connection, lambda _: None
+        )
 
     def on_disk(self):
         with closing(sqlite3.connect(self.file)) as other:
             return {name for (name,) in other.execute("SELECT name FROM names")}
 
     def write(self, name):
-        with self.turns.transaction() as connection:
+        with self.commits.transaction() as connection:
             needs = "nobody" if name == "unfit" else None
             connection.execute("INSERT INTO names VALUES (?, ?)", (name, needs))
             if name.startswith("raises"):
@@ -38,9 +40,9 @@ class Names:
 
     def together(self, *names):
         with ThreadPoolExecutor(len(names)) as pool:
-            with self.turns.alone():
+            with self.commits.alone():
                 futures = [pool.submit(self.write, name) for name in names]
-                wait_until(lambda: len(self.turns._queue) == len(names))
+                wait_until(lambda: len(self.commits._queue) == len(names))
             return [future.exception() or future.result() for future in futures]
 
 
@@ -72,10 +74,10 @@ def test_a_commit_that_fails_fails_for_all_and_the_next_one_works(names):
 
 
 def test_a_writer_is_not_left_waiting_by_one_that_gave_up_in_the_queue(names):
-    names.turns._queue.add(ticket := object())
+    names.commits._queue.add(ticket := object())
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(names.write, "a")
         wait_until(lambda: any("INSERT" in statement for statement in names.statements))
-        names.turns._queue.discard(ticket)
+        names.commits._queue.discard(ticket)
 
         assert writing.result()

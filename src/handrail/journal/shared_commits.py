@@ -23,7 +23,7 @@ class _Shared:
     ended: threading.Event = field(default_factory=threading.Event)
 
 
-class Turns:
+class SharedCommits:
     def __init__(
         self,
         begin: Callable[[], sqlite3.Connection],
