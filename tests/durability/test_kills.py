@@ -1,4 +1,4 @@
-"""Invariant 6, scenario D2: a real process is killed at every fault point in turn."""
+"""A real process is killed at every fault point in turn."""
 
 import itertools
 import signal
@@ -28,7 +28,7 @@ def operate(world, die_at=None):
 @pytest.mark.parametrize(
     "point", ["before_commit", "after_commit", "before_effect", "after_effect"]
 )
-def test_d2_a_kill_at_any_fault_point_loses_and_doubles_nothing(new_world, point):
+def test_a_kill_at_any_fault_point_loses_and_doubles_nothing(new_world, point):
     undisturbed = new_world()
     assert operate(undisturbed) == 0
     places = {what for reached, what in undisturbed.read("points") if reached == point}

@@ -1,4 +1,4 @@
-"""Scenarios D1, D3 and D4, through the real command: dead, slow and frozen owners."""
+"""Dead, slow and frozen owners, through the real command."""
 
 import os
 import signal
@@ -82,7 +82,7 @@ def freeze_between_commits(process, engine):
     ("options", "place", "code"),
     [("", "after write", 3), (LOOKUP, "after write", 0), (LOOKUP, "before write", 0)],
 )
-def test_d1_a_kill_around_the_write_leaves_one_posting(handrail, options, place, code):
+def test_a_kill_around_the_write_leaves_one_posting(handrail, options, place, code):
     handrail.write("flows/pay.py", FLOW.replace("OPTIONS", options))
     assert handrail("run", "pay", DIE=place).code == -signal.SIGKILL
 
@@ -99,7 +99,7 @@ def test_d1_a_kill_around_the_write_leaves_one_posting(handrail, options, place,
     )
 
 
-def test_d3_a_slow_step_is_not_started_a_second_time(handrail, held, engine):
+def test_a_slow_step_is_not_started_a_second_time(handrail, held, engine):
     owner = held("step", lease="3")
 
     def lease_until():
@@ -115,7 +115,7 @@ def test_d3_a_slow_step_is_not_started_a_second_time(handrail, held, engine):
     assert (finish(owner).code, count(handrail, "prepared")) == (0, 1)
 
 
-def test_d4_an_owner_that_was_replaced_commits_no_new_intent(handrail, held, engine):
+def test_an_owner_that_was_replaced_commits_no_new_intent(handrail, held, engine):
     owner, run = held("step", lease="0.5"), the_run(handrail)
     freeze_between_commits(owner, engine)
     wait_until(lambda: not engine.journal.is_owned(run))
@@ -129,7 +129,7 @@ def test_d4_an_owner_that_was_replaced_commits_no_new_intent(handrail, held, eng
     assert (count(handrail, "ledger"), len(engine.journal.read(run).events)) == (1, events)
 
 
-def test_d4_a_call_that_a_frozen_owner_intended_is_not_simply_repeated(handrail, held, engine):
+def test_a_call_that_a_frozen_owner_intended_is_not_simply_repeated(handrail, held, engine):
     owner, run = held("before write", lease="0.5"), the_run(handrail)
     freeze_between_commits(owner, engine)
     wait_until(lambda: not engine.journal.is_owned(run))

@@ -1,4 +1,4 @@
-"""Deploying under waiting runs: scenarios D5 to D7, and the outlook before a deploy."""
+"""Deploying under waiting runs, and the outlook before a deploy."""
 
 from decimal import Decimal
 
@@ -44,7 +44,7 @@ def gated(total, **options):
     ("fields", "why"),
     [({"n": (Decimal, ...)}, "valid decimal"), ({"renamed": (str | None, None)}, "would be lost")],
 )
-def test_d5_a_stored_value_that_no_longer_fits_stops_the_run(engine, deploy, fields, why):
+def test_a_stored_value_that_no_longer_fits_stops_the_run(engine, deploy, fields, why):
     def body_with(shape):
         @step
         def load(total: Decimal) -> shape:
@@ -63,7 +63,7 @@ def test_d5_a_stored_value_that_no_longer_fits_stops_the_run(engine, deploy, fie
     assert engine.resume(run.id).output.n == "many"
 
 
-def test_d6_new_steps_and_checks_do_not_disturb_a_waiting_run(engine, deploy, ledger):
+def test_new_steps_and_checks_do_not_disturb_a_waiting_run(engine, deploy, ledger):
     run = engine.run(deploy(gated), FIVE)
     assert engine.outlook(run.id).verdict == "unchanged"
 
@@ -78,7 +78,7 @@ def test_d6_new_steps_and_checks_do_not_disturb_a_waiting_run(engine, deploy, le
     assert [bill.supplier for bill in ledger] == ["Stamped"]
 
 
-def test_d7_a_raised_threshold_leaves_the_open_task_in_charge(engine, deploy, ledger):
+def test_a_raised_threshold_leaves_the_open_task_in_charge(engine, deploy, ledger):
     run = engine.run(deploy(lambda total: gated(total, ask_if=[over(100)])), FIVE)
     deploy(lambda total: gated(total, ask_if=[over(1000)]))
 
@@ -88,7 +88,7 @@ def test_d7_a_raised_threshold_leaves_the_open_task_in_charge(engine, deploy, le
 @pytest.mark.parametrize(
     "body", [lambda total: gated(total, name="sign_off"), lambda total: post(draft(total))]
 )
-def test_d7_a_renamed_or_removed_approval_strands_the_run(engine, deploy, ledger, body):
+def test_a_renamed_or_removed_approval_strands_the_run(engine, deploy, ledger, body):
     run = engine.run(deploy(gated), FIVE)
     (original,) = run.tasks
     deploy(body)
@@ -120,7 +120,7 @@ def test_going_on_without_an_approval_takes_its_authority(engine, deploy, ledger
     assert (run.status, len(ledger), engine.open_tasks()) == ("completed", 1, [])
 
 
-def test_d7_a_branch_that_is_no_longer_taken_strands_the_run(engine, deploy, ledger):
+def test_a_branch_that_is_no_longer_taken_strands_the_run(engine, deploy, ledger):
     @step
     def is_over(total: Decimal, limit: int) -> bool:
         return total > limit

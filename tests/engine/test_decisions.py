@@ -1,4 +1,4 @@
-"""Invariants 3, 4 and 7, and scenarios G6 to G10, G12 and G13."""
+"""A correction is checked, a decision counts once, and a waiting run holds nothing."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -44,7 +44,7 @@ def test_nobody_is_asked_unless_a_rule_objects(engine):
         (None, "I insist", "does not fit the schema"),
     ],
 )
-def test_g6_a_bad_correction_is_refused_and_the_task_stays_open(engine_with, value, override, why):
+def test_a_bad_correction_is_refused_and_the_task_stays_open(engine_with, value, override, why):
     engine = engine_with(BAD, BAD)
     (task,) = engine.run(read_and_pay, "a bill").tasks
 
@@ -74,7 +74,7 @@ def test_a_task_with_no_usable_answer_cannot_be_approved_as_it_is(engine_with):
         engine.approve(task.id, by="clerk", override="Fine")
 
 
-def test_g7_only_the_edited_value_flows_on(engine, ledger):
+def test_only_the_edited_value_flows_on(engine, ledger):
     (task,) = engine.run(pay, Decimal(500)).tasks
 
     engine.approve(task.id, by="clerk", value=task.value | {"net": "50", "total": "50"})
@@ -96,7 +96,7 @@ def test_an_approval_takes_only_declared_edits_and_checks_them(engine):
 
 
 @pytest.mark.parametrize("second", ["approve", "reject"])
-def test_g8_of_two_at_once_one_wins_and_the_other_is_told(engine_with, ledger, second):
+def test_of_two_at_once_one_wins_and_the_other_is_told(engine_with, ledger, second):
     engines = [engine_with(workflows=[pay]) for _ in range(2)]
     for _ in range(5):
         ledger.clear()
@@ -119,7 +119,7 @@ def test_g8_of_two_at_once_one_wins_and_the_other_is_told(engine_with, ledger, s
         assert len(ledger) == (winner.action == "approve")
 
 
-def test_g9_an_answer_settles_only_the_task_it_names(engine, ledger):
+def test_an_answer_settles_only_the_task_it_names(engine, ledger):
     run = engine.run(pay_two, Decimal(1), Decimal(2))
     tasks = {task.path: task for task in run.tasks}
 
@@ -131,7 +131,7 @@ def test_g9_an_answer_settles_only_the_task_it_names(engine, ledger):
     assert (run.status, [bill.total for bill in ledger]) == ("waiting", [2])
 
 
-def test_g10_an_approval_does_not_outlive_its_amount(engine, ledger):
+def test_an_approval_does_not_outlive_its_amount(engine, ledger):
     def deploy(total):
         @workflow
         def flow() -> int:
@@ -149,7 +149,7 @@ def test_g10_an_approval_does_not_outlive_its_amount(engine, ledger):
         engine.decide(run.tasks[0].id, "approve", by="clerk", digest=old.digest)
 
 
-def test_g12_three_rounds_of_review_repeat_nothing(engine_with, ledger):
+def test_three_rounds_of_review_repeat_nothing(engine_with, ledger):
     ran = []
 
     @step
@@ -177,7 +177,7 @@ def test_g12_three_rounds_of_review_repeat_nothing(engine_with, ledger):
 
 
 @pytest.mark.parametrize("ending", ["cancelled", "rejected"])
-def test_g13_the_tasks_of_an_ended_run_leave_the_inbox(engine, ledger, ending):
+def test_the_tasks_of_an_ended_run_leave_the_inbox(engine, ledger, ending):
     run = engine.run(pay_two, Decimal(1), Decimal(2))
     one, other = run.tasks
 
@@ -192,7 +192,7 @@ def test_g13_the_tasks_of_an_ended_run_leave_the_inbox(engine, ledger, ending):
     assert engine.resume(run.id).status == ending
 
 
-def test_g13_a_failed_run_withdraws_its_task_and_asks_again_when_resumed(engine):
+def test_a_failed_run_withdraws_its_task_and_asks_again_when_resumed(engine):
     broken = [True]
 
     @step

@@ -18,6 +18,7 @@ from handrail import (
     when,
     workflow,
 )
+from handrail.audit.verifying import verify
 from handrail.testing import ScriptedModel
 from tests.engine.bills import BAD, GOOD, adds_up, draft, extract, over, post
 
@@ -106,6 +107,19 @@ def test_what_was_undone_is_done_anew_only_when_asked(engine, ledger):
     assert ("was undone" in task.reason, ledger) == (True, [])
     engine.decide(task.id, "repeat", by="clerk")
     assert ledger == [1]
+
+
+def test_what_was_undone_and_then_done_by_hand_holds_its_business_key_again(engine, ledger):
+    @effect(key=lambda: "rent", compensate=lambda: ledger.pop())
+    def book() -> None:
+        ledger.append(1)
+
+    first = engine.cancel(engine.run(workflow(lambda: approve(book()))).id, by="clerk")
+    fork = engine.decide(engine.fork(first.id, by="clerk").tasks[0].id, "done", by="clerk")
+    engine.approve(fork.tasks[0].id, by="clerk")
+
+    assert (engine.run(workflow(lambda: book())).status, ledger) == ("completed", [])
+    assert verify(engine.journal.database).findings == []
 
 
 def test_giving_up_a_fork_leaves_a_completed_runs_effects_alone(engine, ledger):

@@ -1,4 +1,4 @@
-"""Invariants 1, 2 and 8, and scenarios G1 to G5."""
+"""An answer is checked, retried once in a fresh context, and then put to a person."""
 
 from decimal import Decimal
 
@@ -27,7 +27,7 @@ def test_an_answer_that_passes_flows_on(engine_with, ledger):
     assert run.steps["extract"].fate == "passed"
 
 
-def test_g1_the_retry_sees_the_answer_and_the_complaint(engine_with, ledger):
+def test_the_retry_sees_the_answer_and_the_complaint(engine_with, ledger):
     engine = engine_with(BAD, GOOD)
     run = engine.run(pay, "a bill")
 
@@ -38,7 +38,7 @@ def test_g1_the_retry_sees_the_answer_and_the_complaint(engine_with, ledger):
     assert (run.steps["extract"].fate, ledger) == ("repaired", [Bill(**GOOD)])
 
 
-def test_g2_transport_trouble_uses_no_attempt_and_enters_no_prompt(engine_with, clock):
+def test_transport_trouble_uses_no_attempt_and_enters_no_prompt(engine_with, clock):
     engine = engine_with(TransportError("429 slow down", 30), BAD, TransportError("529 busy"), GOOD)
     run = engine.run(pay, "a bill")
 
@@ -68,7 +68,7 @@ def test_a_refused_key_is_not_tried_again(engine_with):
     )
 
 
-def test_g3_two_failures_make_a_task_that_shows_both(engine_with, ledger):
+def test_two_failures_make_a_task_that_shows_both(engine_with, ledger):
     answers = [
         Answer(Bill(**bill).model_dump_json(), "m", "done", "", 100, 10, Decimal("0.01"))
         for bill in (BAD, WORSE)
@@ -93,7 +93,7 @@ def test_g3_two_failures_make_a_task_that_shows_both(engine_with, ledger):
         ({"net": "1"}, "tax: Field required"),
     ],
 )
-def test_g4_an_unusable_answer_is_a_failed_attempt_that_names_the_cause(engine_with, reply, cause):
+def test_an_unusable_answer_is_a_failed_attempt_that_names_the_cause(engine_with, reply, cause):
     run = engine_with(reply, GOOD).run(pay, "a bill")
 
     assert cause in run.steps["extract"].attempts[0].problems[0].message
@@ -101,7 +101,7 @@ def test_g4_an_unusable_answer_is_a_failed_attempt_that_names_the_cause(engine_w
 
 
 @pytest.mark.parametrize("behave", [lambda: 1 / 0, lambda: False, lambda: True, lambda: "", exit])
-def test_g5_a_check_that_raises_or_gives_no_sentence_never_passes(engine_with, behave):
+def test_a_check_that_raises_or_gives_no_sentence_never_passes(engine_with, behave):
     @check
     def broken(bill: Bill):
         return behave()

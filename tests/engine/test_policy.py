@@ -1,4 +1,4 @@
-"""Groups, quorums, separation of duties and deadlines (scenario G11)."""
+"""Groups, quorums, separation of duties and deadlines."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -139,7 +139,7 @@ def test_a_late_decision_loses_even_if_nothing_has_enforced_the_deadline(engine,
     assert engine.get_run(task.run_id).status == "rejected"
 
 
-def test_g11_of_a_decision_and_a_deadline_one_wins(engine, engine_with, ledger):
+def test_of_a_decision_and_a_deadline_one_wins(engine, engine_with, ledger):
     from handrail.testing import SettableClock
 
     ahead = SettableClock()

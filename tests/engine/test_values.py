@@ -1,15 +1,16 @@
-"""Inputs, keys, files and stored values: scenarios D8 to D10, and the limits."""
+"""Inputs, keys, files and stored values."""
 
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from uuid import UUID, uuid4
 
 import pytest
-from pydantic import SecretStr
+from pydantic import BaseModel, Field, SecretStr
 
-from handrail import InputError, after, approve, each, effect, step, workflow
+from handrail import InputError, after, approve, check, each, effect, model, step, workflow
 from tests.engine.bills import draft, post
 
 
@@ -23,7 +24,7 @@ def read(file: Path) -> str:
     return file.read_text()
 
 
-def test_d8_one_key_makes_one_run_even_at_the_same_instant(engine_with, ledger):
+def test_one_key_makes_one_run_even_at_the_same_instant(engine_with, ledger):
     engines = [engine_with() for _ in range(4)]
 
     with ThreadPoolExecutor() as pool:
@@ -35,7 +36,40 @@ def test_d8_one_key_makes_one_run_even_at_the_same_instant(engine_with, ledger):
         engines[0].submit(pay, {"total": "6"}, key="inv-1")
 
 
-def test_d9_runs_with_equal_inputs_share_no_result(engine):
+class Order(BaseModel):
+    id: UUID = Field(default_factory=uuid4)
+    notes: list[str] = Field(default_factory=list)
+    total: int
+
+
+def test_a_default_that_is_made_anew_is_no_other_input(engine):
+    @workflow
+    def take(orders: list[Order]) -> list[Order]:
+        return orders
+
+    order = {"total": 5, "notes": ["urgent"]}
+    first = engine.submit(take, {"orders": [order]}, key="k")
+
+    assert engine.submit(take, {"orders": [order]}, key="k").output == first.output
+    for other in (order | {"id": uuid4()}, order | {"total": 6}, {"total": 5}):
+        with pytest.raises(InputError, match="had other input"):
+            engine.submit(take, {"orders": [other]}, key="k")
+
+
+def test_a_models_long_number_keeps_its_digits(engine_with):
+    class Reading(BaseModel):
+        amounts: list[Decimal | None]
+        share: float
+
+    read = model(Reading)(lambda: "Read it.")
+    engine = engine_with('{"amounts": [12345678901234567.89], "share": 0.33333333333333333333}')
+
+    run = engine.run(workflow(lambda: read().checked_by(check(lambda value: None)())))
+
+    assert run.output == Reading(amounts=["12345678901234567.89"], share=1 / 3)
+
+
+def test_runs_with_equal_inputs_share_no_result(engine):
     counter = itertools.count()
 
     @step
@@ -68,7 +102,7 @@ def nested(depth):
         (lambda: nested(100_000), Any, "limit of 200 levels"),
     ],
 )
-def test_d10_a_result_that_cannot_be_stored_fails_clearly_and_once(engine, make, annotation, why):
+def test_a_result_that_cannot_be_stored_fails_clearly_and_once(engine, make, annotation, why):
     calls = []
 
     @step(retries=3)

@@ -109,6 +109,21 @@ def pays_each_unapproved():
     return each(drafted, approve, name="ask"), each(drafted, post)
 
 
+def pays_after_one_of_two_approvals():
+    drafted = bill()
+    return post(approve(drafted, name="manager")), approve(drafted, name="controller")
+
+
+def asks_for_each_effect_apart():
+    drafted = bill()
+    return post(approve(drafted, name="first")), post.named("copy")(approve(drafted, name="second"))
+
+
+def waits_for_both_approvals():
+    drafted = bill()
+    return post(after(approve(drafted, name="manager"), approve(drafted, name="controller")))
+
+
 def forgets_the_approval():
     approve(text())
     return post(bill())
@@ -162,6 +177,7 @@ REFUSED = [
     (pays_the_unedited, "would not wait"),
     (pays_past_a_branch, "would not wait"),
     (pays_each_unapproved, "would not wait"),
+    (pays_after_one_of_two_approvals, "would not wait for controller"),
     (forgets_the_approval, "Nothing depends on this approval"),
     (lambda: approve(bill(), ask_if=[]), "would never ask"),
     (lambda: approve(bill(), editable=["total"]), "an edit must face a check"),
@@ -202,6 +218,8 @@ tests_a_constant.__test__ = False
         tests_a_constant(),
         lambda: when(maybe(), lambda found: post(found)),
         lambda: post(after(approve(text()), bill())),
+        asks_for_each_effect_apart,
+        waits_for_both_approvals,
         lambda: each(bills(), lambda item: post(approve(item))),
         lambda: anything({"nested": [(text(), 1)], "first": bills()[0].total}),
         lambda: loop(maybe(), lambda _: bill(), until=lambda state: state is not None, at_most=2),

@@ -1,16 +1,18 @@
 """An effect in a run. Its intent is on disk before it starts, and it is never silently repeated."""
 
-import hashlib
 import inspect
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 from handrail.engine import tasks, values
+from handrail.engine.business_keys import holders_result, key_digest
+from handrail.engine.doubts import ask_done_or_repeat, ask_whether_it_happened
 from handrail.engine.execution import USER_FAULTS
 from handrail.engine.paths import address_of
-from handrail.engine.signals import Failed, Halted, Waiting
+from handrail.engine.signals import Failed, Waiting
 from handrail.engine.visits import Visit
 from handrail.errors import StepError
 from handrail.graph.function import Function
@@ -20,8 +22,7 @@ from handrail.journal import owners
 from handrail.journal.derived import KeyTakenError
 from handrail.journal.fault_points import reach
 from handrail.journal.history import History
-from handrail.journal.journal import ErasedError
-from handrail.journal.records import Brief, Failure, Json, TaskKind
+from handrail.journal.records import Failure, Json
 from handrail.journal.states import StepState
 
 
@@ -59,7 +60,7 @@ class Performance:
             if task.is_open:
                 raise Waiting
             if task.decided and task.decided.action == "done" and task.value is not None:
-                return visit.finish(task.value, fate="escalated", pressing=True)
+                return self._take_as_done(task.value)
             if task.decided and task.decided.action == "repeat":
                 return self._perform(decided=True)
 
@@ -68,7 +69,8 @@ class Performance:
                 self._require_not_inherited()
             return self._perform()
         if not visit.has_inputs(step.intent.inputs):
-            self._ask(
+            ask_done_or_repeat(
+                visit,
                 "stranded",
                 f"{visit.path} was started with other input than the code now gives it. Say "
                 "'done' to keep what was done, or 'repeat' to do it again with the new input.",
@@ -92,12 +94,24 @@ class Performance:
             raise self._run.failed(self._visit.path, error)
         return self._visit.finish(self._visit.encode(found), via="lookup", pressing=True)
 
+    def _take_as_done(self, output: Json) -> Json:
+        """Undoing an effect freed its business key. Done after all, it holds that key again."""
+        visit, step = self._visit, self._step
+        if step and (intent := step.intent) and step.was_undone and intent.key_digest:
+            again = intent.model_copy(update={"at": self._run.now()})
+            finished = visit.finished(output, fate="escalated")
+            with suppress(KeyTakenError):
+                self._run.writer.commit(lambda _: [again, finished])
+                return output
+        return visit.finish(output, fate="escalated", pressing=True)
+
     def _require_not_inherited(self) -> None:
         """In a fork, an item of `each` may have moved to another place in its list."""
         run, visit = self._run, self._visit
         if path := run.inherited_effects.get((address_of(visit.path), repr(visit.inputs))):
             done = next((d.output for d in run.history.done if d.intent.path == path), None)
-            self._ask(
+            ask_done_or_repeat(
+                visit,
                 "stranded",
                 f"Before this fork, the same was started as {path}. Say 'done' to keep what was "
                 f"done, or 'repeat' to do {visit.path} as well.",
@@ -106,19 +120,21 @@ class Performance:
 
     def _recover(self, step: StepState, intent: e.EffectStarted) -> Json | None:
         """For an effect whose outcome is unknown: its result, or None if it is safe to repeat."""
-        if step.raised and step.raised.outcome == "undone":
+        if step.raised and step.was_undone:
             reason = f"{step.path} was done, but {step.raised.message}. Say 'repeat' to do it anew."
-            self._ask("unknown_effect", reason)
+            ask_done_or_repeat(self._visit, "unknown_effect", reason)
         if self._effect.idempotent:
             return None
         how = f"it raised {step.raised.message}" if step.raised else "its process stopped"
         if self._effect.lookup is None:
-            self._ask_unknown(how)
+            ask_whether_it_happened(self._visit, how)
 
         # Known before the look-up, or the call could land between the two.
         over = step.raised.outcome == "ended" if step.raised else owners.is_dead(intent.owner)
         if (found := self.look_up(intent)) is None and not over:
-            self._ask_unknown(f"{how}; the look-up finds nothing, but the call may still land")
+            ask_whether_it_happened(
+                self._visit, f"{how}; the look-up finds nothing, but the call may still land"
+            )
         return found
 
     def _perform(self, decided: bool = False) -> Json:
@@ -126,7 +142,8 @@ class Performance:
             try:
                 arguments = self._start(seize=decided)
             except KeyTakenError as taken:
-                if (output := self._done_elsewhere(taken)) is not None:
+                patient = time.monotonic() < self._patient_until
+                if (output := holders_result(self._visit, taken, patient)) is not None:
                     return self._visit.finish(output, via="key")
                 continue
 
@@ -158,10 +175,10 @@ class Performance:
         run, visit, effect, step = self._run, self._visit, self._effect, self._step
         arguments = self._arguments()
         unsettled = step.unsettled if step else None
-        key, claim = f"{run.history.id}/{visit.path}", None
+        key, digest = f"{run.history.id}/{visit.path}", None
         if effect.key:
             key = self._business_key(effect.key)
-            claim = hashlib.sha256(f"{effect.function.name}\n{key}".encode()).hexdigest()
+            digest = key_digest(effect.function.name, key)
         elif unsettled:
             key = unsettled.key
         elif step and step.doings:
@@ -175,7 +192,7 @@ class Performance:
             inputs=visit.inputs,
             key=key,
             owner=owners.this_process(),
-            key_digest=claim,
+            key_digest=digest,
             undoable=effect.compensate is not None and self._undoes is None,
             undoes=self._undoes,
         )
@@ -206,53 +223,6 @@ class Performance:
             raise run.failed(path, error) from None
         run.back_off(self._effect.patience.backoff, self._tries)
         return None
-
-    def _done_elsewhere(self, taken: KeyTakenError) -> Json | None:
-        """The result of the effect that holds our business key, or None while it is at work."""
-        journal, where = self._run.services.journal, f"run {taken.run_id}"
-        self._run.writer.flush()
-        at_work = journal.is_owned(taken.run_id)
-        try:
-            other = journal.read(taken.run_id)
-        except ErasedError:
-            self._ask_unknown(f"its key was used by {where}, which has been erased")
-
-        step = other.steps[taken.path]
-        if done := step.finished:
-            same = self._visit.has_inputs(done.inputs)
-            may_undo = step.intent and step.intent.undoable and other.status != "completed"
-            if same and not (may_undo and other.id != self._run.history.id):
-                return values.replayed(self._visit.node.codec, done.output, self._visit.path)
-            # The other run may be waiting for a key of this one's, so the wait is bounded.
-            if not (same and at_work and time.monotonic() < self._patient_until):
-                how = (
-                    f"by {where}, which may yet undo it"
-                    if same
-                    else f"with other input, by {where}"
-                )
-                self._ask(
-                    "unknown_effect",
-                    f"{self._visit.path} was already done under the same key, {how}. "
-                    "Say 'done' to take that result, or 'repeat' to do this one as well.",
-                    done.output,
-                )
-        elif step.intent and not (at_work and self._may_yet_finish(other, step)):
-            self._ask_unknown(f"{where} started it under the same key, and did not finish")
-        if self._run.stop.is_set():
-            raise Halted
-        time.sleep(0.1)
-        return None
-
-    def _may_yet_finish(self, other: History, step: StepState) -> bool:
-        if step.failed or step.path in other.asked:
-            return False
-        marks = (
-            v for v in reversed(other.events) if v is step.intent or isinstance(v, e.RunContinued)
-        )
-        if next(marks) is step.intent:
-            return True
-        # Nobody is making that call now. Its run may come to it, or be waiting for this one.
-        return other.id != self._run.history.id and time.monotonic() < self._patient_until
 
     def _simulate(self) -> Json:
         if self._effect.simulate is None:
@@ -297,29 +267,6 @@ class Performance:
         path, now = self._visit.path, self._run.now()
         self._run.writer.add(e.EffectRaised(at=now, path=path, outcome=outcome, message=message))
         self._run.writer.flush()
-
-    def _ask_unknown(self, how: str) -> NoReturn:
-        self._ask(
-            "unknown_effect",
-            f"Nobody knows whether {self._visit.path} happened: {how}. Look in the other system, "
-            "then say 'done', with its result, or 'repeat'.",
-        )
-
-    def _ask(self, kind: TaskKind, reason: str, result: Json | None = None) -> NoReturn:
-        visit = self._visit
-        tasks.ask(
-            self._run,
-            visit.path,
-            kind,
-            Brief(title=tasks.title_for(self._run, visit.path), reason=reason),
-            actions=tasks.ACTIONS["unknown_effect"],
-            inputs=visit.inputs,
-            value=result,
-            value_schema=tasks.schema_of(visit.node.codec),
-            editable=True,
-            policies=tasks.authority_over(self._run.history, visit.path),
-            drops=visit.drops,
-        )
 
 
 def world_arguments(visit: Visit[EffectNode]) -> dict[str, Any]:

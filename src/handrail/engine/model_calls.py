@@ -100,7 +100,7 @@ def read_answer(called: e.ModelCalled, prompt: Prompt, codec: Codec) -> Any:
     if prompt.schema is not None:
         SchemaCodec(prompt.schema).validate(data)
     if prompt.parse is None:
-        return codec.decode(called.answer)
+        return codec.decode_foreign(called.answer)
     try:
         return codec.validate(prompt.parse(data))
     except MisfitError:

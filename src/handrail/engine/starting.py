@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_json
 
 from handrail.engine import documents
@@ -26,6 +27,7 @@ _FILE_NAME = re.compile(rf'({documents.SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
 class Given:
     inputs: Inputs = field(default_factory=dict)
     files: dict[StoredFile, bytes] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)
 
     def is_that_of(self, started: RunStarted, workflow: Workflow[..., Any]) -> bool:
         """A file counts by its content, not by its name."""
@@ -36,8 +38,26 @@ class Given:
             except MisfitError:
                 return text
 
-        shared = self.inputs.keys() & started.inputs.keys()
-        return all(value(n, self.inputs[n]) == value(n, started.inputs[n]) for n in shared)
+        def is_same(name: str) -> bool:
+            stored = value(name, started.inputs[name])
+            return value(name, self.inputs[name]) == stored or _agrees(self.values[name], stored)
+
+        return all(map(is_same, self.inputs.keys() & started.inputs.keys()))
+
+
+def _agrees(given: Any, stored: Any) -> bool:
+    """Equal, but for what a `default_factory` makes anew each time, such as an id or a time."""
+    if isinstance(given, list | tuple) and isinstance(stored, list | tuple):
+        return len(given) == len(stored) and all(map(_agrees, given, stored))
+    if not isinstance(given, BaseModel) or type(given) is not type(stored):
+        return bool(given == stored)
+    return given.model_extra == stored.model_extra and all(
+        _agrees(getattr(given, name), getattr(stored, name))
+        for name, declared in type(given).model_fields.items()
+        if name in given.model_fields_set
+        or declared.default_factory is None
+        or isinstance(getattr(given, name), list | dict | set | BaseModel)
+    )
 
 
 def accept(services: Services, workflow: Workflow[..., Any], values: Mapping[str, Any]) -> Given:
@@ -59,7 +79,7 @@ def accept(services: Services, workflow: Workflow[..., Any], values: Mapping[str
                 f"The parameter '{name}' of {workflow.name} cannot be taken as "
                 f"{type_name(node.codec.type)}: {error}."
             ) from None
-        given.inputs[name] = text
+        given.inputs[name], given.values[name] = text, value
     return given
 
 

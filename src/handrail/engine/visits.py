@@ -14,6 +14,9 @@ from handrail.journal.states import TaskState
 
 N = TypeVar("N", bound=Node, covariant=True)
 
+SLOW_SECONDS = 0.05
+"""A step that took longer is not left in the buffer while another runs."""
+
 
 @dataclass(slots=True)
 class Visit(Generic[N]):
@@ -45,8 +48,13 @@ class Visit(Generic[N]):
         return values.encode(self.run, self.node.codec, value, self.path)
 
     def finish(self, output: Json, *, pressing: bool = False, **details: Any) -> Json:
+        event = self.finished(output, **details)
+        self.run.writer.add(event, pressing=pressing or event.seconds > SLOW_SECONDS)
+        return output
+
+    def finished(self, output: Json, **details: Any) -> e.StepFinished:
         now = self.run.now()
-        event = e.StepFinished(
+        return e.StepFinished(
             at=now,
             path=self.path,
             kind=self.node.kind,
@@ -55,9 +63,3 @@ class Visit(Generic[N]):
             seconds=now - self.began,
             **details,
         )
-        self.run.writer.add(event, pressing=pressing or event.seconds > SLOW_SECONDS)
-        return output
-
-
-SLOW_SECONDS = 0.05
-"""A step that took longer is not left in the buffer while another runs."""

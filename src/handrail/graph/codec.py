@@ -1,6 +1,9 @@
 """Values to JSON and back, through their type annotations."""
 
+import json
+import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +13,9 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 from handrail.errors import DefinitionError
 from handrail.graph.compatibility import type_name
 from handrail.graph.problem import Problem
+from handrail.graph.schema_paths import Schema, holds_text
 
+_LONG_NUMBER = re.compile(r"[\d.]{17}")
 _TOO_DEEP = "it is nested deeper than the limit of 200 levels; flatten it"
 
 
@@ -56,6 +61,14 @@ class Codec:
             return adapter.validate_json(text)
         except Exception as error:
             raise _misfit(error) from None
+
+    def decode_foreign(self, text: str) -> Any:
+        """For JSON that others wrote, where a Decimal may be a number too long for a float."""
+        value = self.decode(text)
+        if not _LONG_NUMBER.search(text):
+            return value
+        data = json.loads(text, parse_float=Decimal)
+        return self.decode(json.dumps(_keep_digits(data, self.schema, "")))
 
     def encode(self, value: object, limit: int | None = None) -> str:
         """JSON that decodes to an equal value, so that a replay sees what the first run saw."""
@@ -129,6 +142,18 @@ def constant_json(value: object) -> str:
     if isinstance(value, set | frozenset):
         return f"[{','.join(sorted(map(constant_json, value)))}]"
     return to_json(value).decode()
+
+
+def _keep_digits(data: Any, schema: Schema, field: str) -> Any:
+    """With each number that a float would round as text, wherever the schema allows text."""
+    if isinstance(data, dict):
+        return {name: _keep_digits(part, schema, f"{field}.{name}") for name, part in data.items()}
+    if isinstance(data, list):
+        return [_keep_digits(part, schema, f"{field}.0") for part in data]
+    if not isinstance(data, Decimal):
+        return data
+    rounded = Decimal(repr(float(data))) != data
+    return str(data) if rounded and holds_text(schema, field) else float(data)
 
 
 def _fields(data: Any, prefix: str = "") -> Iterator[str]:

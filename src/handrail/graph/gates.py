@@ -24,6 +24,12 @@ def require_gates(graph: Scope) -> None:
                 f"{approval.origin}: Nothing depends on this approval, so it would stop nothing. "
                 "Use its result, or after(approved, value)."
             )
+        elif not bypasses and not _holds_an_effect(graph, approval):
+            faults += [
+                f"{effect.origin}: The effect {effect.label} would not wait for {approval.label}, "
+                "a second approval of its value. Give one approval the result of the other."
+                for effect in _Bypasses(graph, approval, past_others=True).effects
+            ]
     if faults:
         where, _, message = "\n".join(faults).partition(": ")
         raise DefinitionError(message, where)
@@ -40,6 +46,23 @@ def _is_used(graph: Scope, node: Node) -> bool:
             ):
                 return True
     return False
+
+
+def _holds_an_effect(graph: Scope, approval: Node) -> bool:
+    held = {approval}
+
+    def spread(scope: Scope) -> None:
+        for node in scope.nodes:
+            if node.needs & held:
+                held.update([node, *node.tools], *(inner.walk() for inner in node.scopes))
+                continue
+            for inner in node.scopes:
+                spread(inner)
+                if held.intersection(inner.nodes):
+                    held.add(node)
+
+    spread(graph)
+    return any(isinstance(node, EffectNode) for node in held)
 
 
 def _scopes(owner: Node | None, scope: Scope) -> Iterator[tuple[Node | None, Scope]]:
@@ -62,7 +85,9 @@ def _is_gate(node: Node, label: str) -> bool:
 class _Bypasses:
     """Follows the value under approval along every path that does not lead through a person."""
 
-    def __init__(self, graph: Scope, approval: ApprovalNode) -> None:
+    def __init__(self, graph: Scope, approval: ApprovalNode, past_others: bool = False) -> None:
+        """With `past_others`, only this approval's own person counts."""
+        self._past_others = past_others
         self._approval = approval
         self._subjects = list(self._sources(graph, approval))
         self._made_from_it: set[Node] = set()
@@ -96,7 +121,8 @@ class _Bypasses:
     def _passes_it_on(self, node: Node) -> bool:
         takes_it = any(map(self._carries, _data(node)))
         if not isinstance(node, Control):
-            return takes_it and not isinstance(node, ApprovalNode)
+            stops = node is self._approval if self._past_others else isinstance(node, ApprovalNode)
+            return takes_it and not stops
 
         # Where the approval is in one arm of `when`, the value is not under approval in the others.
         holding = [scope for scope in node.scopes if self._approval in scope.walk()]

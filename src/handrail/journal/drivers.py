@@ -63,7 +63,7 @@ class Sqlite:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._file, self._patience, isolation_level=None, check_same_thread=False
+            self._file, timeout=self._patience, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA synchronous=FULL")
         # Without this, macOS leaves a commit in the disk's cache.

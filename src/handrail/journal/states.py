@@ -32,10 +32,14 @@ class StepState:
     """How often the effect is known to have been done. More than once takes a decision."""
 
     @property
+    def was_undone(self) -> bool:
+        """In a fork: whether the run before it took the effect back."""
+        return self.raised is not None and self.raised.outcome == "undone"
+
+    @property
     def unsettled(self) -> e.EffectStarted | None:
         """The intent, if nobody knows what came of it."""
-        undone = self.raised and self.raised.outcome == "undone"
-        return None if self.finished or undone else self.intent
+        return None if self.finished or self.was_undone else self.intent
 
 
 @dataclass(slots=True)
