@@ -16,9 +16,9 @@ from handrail.journal.history import History
 from handrail.journal.ids import new_task_id
 from handrail.journal.records import Action
 from handrail.journal.states import TaskState
+from handrail.wording import past
 
 _NEED_REASON = {"reject": "a reason", "send_back": "a hint", "continue": "a reason"}
-_PAST = {"approve": "approved", "reject": "rejected", "send_back": "sent back"}
 
 
 class SettledError(DecisionError):
@@ -59,7 +59,7 @@ def record(
 
 def require_open(task: TaskState) -> None:
     if decided := task.decided:
-        done = _PAST.get(decided.action, f"settled as '{decided.action}'")
+        done = past(decided.action)
         raise SettledError(f"Task {task.id} was already {done} by {decided.by.name}.")
     if task.withdrawn:
         raise SettledError(f"Task {task.id} was withdrawn. {task.withdrawn.why}")
