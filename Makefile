@@ -1,8 +1,11 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.ready
+NEWEST_PYTHON ?= python3.14
+VENV := .venv
+PINS := constraints.txt
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
 
-.PHONY: demo test test-postgres test-slow lint constraints
+.PHONY: demo test test-postgres test-slow test-newest test-oldest lint constraints
 
 demo: $(READY)
 	$(BIN)/handrail demo
@@ -17,6 +20,15 @@ test-postgres: $(READY)
 test-slow: $(READY)
 	$(BIN)/pytest -m slow
 
+test-newest:
+	$(MAKE) test VENV=.venv-newest PYTHON=$(NEWEST_PYTHON)
+
+# With each direct dependency at the lower bound that pyproject.toml gives it.
+test-oldest: $(READY)
+	$(UV) pip compile -q --python $(BIN)/python --resolution lowest-direct --no-header \
+		--all-extras pyproject.toml > $(VENV)/oldest.txt
+	$(MAKE) test VENV=.venv-oldest PINS=$(VENV)/oldest.txt
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -30,10 +42,10 @@ constraints: $(READY)
 
 UV = $(shell command -v uv || echo $(BIN)/uv)
 
-$(READY): pyproject.toml constraints.txt
+$(READY): pyproject.toml $(PINS)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Handrail needs Python 3.11 or later: make PYTHON=python3.12")'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	command -v $(UV) >/dev/null || $(BIN)/python -m pip install -q uv
-	$(UV) pip install -q --compile-bytecode --python $(BIN)/python -c constraints.txt -e . --group dev
+	$(UV) pip install -q --compile-bytecode --python $(BIN)/python -c $(PINS) -e . --group dev
 	$(BIN)/python -m compileall -q src
 	touch $@
