@@ -2,10 +2,12 @@
 
 import re
 import runpy
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
+from handrail import workflow
 from handrail.testing import ScriptedModel, calls
 
 ROOT = Path(__file__).parents[1]
@@ -29,6 +31,18 @@ def test_the_workflows_page_settles_a_mail(examples, open_engine):
     run = engine.run(examples("workflows")["settle_within_budget"], "Taxi   12.50")
 
     assert run.output == ["Paid 12.50"]
+
+
+@pytest.mark.parametrize(("receipt", "calls"), [("Taxi 12.50", 0), ("Taxi 12.50 Cash 20.00", 2)])
+def test_the_workflows_page_has_the_model_choose_only_in_doubt(
+    examples, open_engine, receipt, calls
+):
+    page, scripted = examples("workflows"), ScriptedModel({"choice": "13"}, {"choice": "12.50"})
+    flow = workflow(lambda: page["pick_total"](receipt).checked_by(page["positive"]()))
+
+    assert open_engine(model=scripted).run(flow).output.total == Decimal("12.50")
+    assert len(scripted.requests) == calls
+    assert all("- 20.00" in request.messages[-1].text for request in scripted.requests)
 
 
 def test_the_testing_page_passes(examples, tmp_path):

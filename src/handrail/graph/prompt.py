@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from handrail.errors import StepError
 
 
 @dataclass(frozen=True)
@@ -24,3 +26,25 @@ class Prompt:
     schema: Mapping[str, Any] | None = None
     parse: Callable[[Any], object] | None = None
     max_tokens: int | None = None
+
+    @classmethod
+    def choice(cls, text: str, options: Mapping[str, object], *, system: str | None = None) -> Self:
+        """Has the model pick one of the `options` by its label. Its value becomes the answer.
+
+        The labels are listed after the text, and the model's reply is `{"choice": label}`.
+        """
+        if not options:
+            raise StepError("Prompt.choice has no options. Offer one for 'none of these'.")
+        schema = {
+            "type": "object",
+            "properties": {"choice": {"type": "string", "enum": list(options)}},
+            "required": ["choice"],
+            "additionalProperties": False,
+        }
+        listed = "\n".join(f"- {label}" for label in options)
+        return cls(
+            f"{text}\n\nChoose one of:\n{listed}",
+            system=system,
+            schema=schema,
+            parse=lambda reply: options[reply["choice"]],
+        )
