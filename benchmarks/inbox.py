@@ -52,12 +52,12 @@ def _open_task(site: Site, draw: random.Random) -> str:
 PAGES: dict[str, tuple[Callable[[Site, random.Random], str], str]] = {
     "Queue": (lambda *_: "/", "row-link"),
     "Queue, any page": (lambda s, d: f"/?page={d.randint(1, s.open_tasks // 50)}", "row-link"),
-    "Queue, searched": (lambda *_: "/?view=for-me&q=tallowmere+lines", "row-link"),
+    "Queue, searched": (lambda *_: "/?view=for-me&search=tallowmere+lines", "row-link"),
     "Task page": (lambda site, draw: f"/tasks/{_open_task(site, draw)}", 'id="approve"'),
     "Next task, with its page": (lambda s, d: f"/next?after={_open_task(s, d)}", 'id="approve"'),
     "History": (lambda *_: "/history", "row-link"),
     "Runs": (lambda *_: "/runs", "row-link"),
-    "Runs, searched in vain": (lambda *_: "/runs?q=nothing", "No run matches"),
+    "Runs, searched in vain": (lambda *_: "/runs?search=nothing", "No run matches"),
     "Run page": (lambda site, draw: f"/runs/{draw.randrange(site.runs):016}", 'class="graph"'),
 }
 """The address of each kind of request, and what shows that its answer is the right page."""

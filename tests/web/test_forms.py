@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, TypeAdapter
 
 from handrail import Problem
-from handrail.web.changes import changes
+from handrail.people.changes import changes
 from handrail.web.forms import ABSENT, Form
 from tests.web.office import CLAIM, Claim
 

@@ -5,8 +5,9 @@ import re
 import pytest
 from pydantic import ValidationError
 
-from handrail.web import api, queue_pages, reliability, run_pages, sign_in, task_pages
+from handrail.web.api import routes as api
 from handrail.web.options import InboxOptions
+from handrail.web.pages import queue, reliability, runs, sign_in, task
 
 PASSWORD = "a few words in a row"
 PROXY = {"proxy_header": "X-User", "proxy_groups_header": "X-Groups"}
@@ -19,7 +20,7 @@ def with_password(visitor, name="clerk", password=PASSWORD, **more):
 
 def test_only_the_sign_in_page_static_files_health_and_the_api_document_are_public(served):
     stranger = served.stranger(follow_redirects=False)
-    routers = (api, queue_pages, reliability, run_pages, sign_in, task_pages)
+    routers = (api, queue, reliability, runs, sign_in, task)
     routes = {(m, r.path) for one in routers for r in one.router.routes for m in r.methods}
     routes |= {("GET", path) for path in ("/docs", "/health", "/openapi.json")}
 
@@ -84,11 +85,11 @@ def test_a_new_password_signs_other_browsers_out(served, clerk):
 
 
 def test_a_form_sent_after_the_session_ended_leads_back_to_its_page(served):
-    page = f"{served.address}/tasks/t1?q=a"
+    page = f"{served.address}/tasks/t1?search=a"
 
     answer = served.stranger().post("/tasks/t1/claim", headers={"Referer": page})
 
-    assert (answer.url.path, answer.url.params["next"]) == ("/sign-in", "/tasks/t1?q=a")
+    assert (answer.url.path, answer.url.params["next"]) == ("/sign-in", "/tasks/t1?search=a")
 
 
 def test_a_form_from_another_site_decides_nothing(clerk, ask, engine):
@@ -156,7 +157,7 @@ def test_oversized_and_malformed_requests_are_told_the_cause(served, clerk):
             content=iter([b"a" * 2**15]),
             headers={"Content-Type": "application/x-www-form-urlencoded"},
         ),
-        "longer than 8 KB": clerk.get("/?q=" + "a" * 9000),
+        "longer than 8 KB": clerk.get("/?search=" + "a" * 9000),
         "null character": clerk.get("/runs/a%00"),
         "query.page": clerk.get("/?page=-1"),
         "query.view": clerk.get("/?view=theirs"),

@@ -4,7 +4,8 @@ import csv
 import io
 
 from handrail import Reviewer
-from handrail.web import queue_pages, queues
+from handrail.people import queues
+from handrail.web.pages import queue
 from tests.web import office
 
 
@@ -30,15 +31,15 @@ def test_the_queue_is_narrowed_by_words_workflow_and_kind(clerk, ask):
     def found(**query):
         return clerk.page(f"/?{clerk.params.merge(query)}").rows
 
-    assert found(q="söhne müller") == ids(miller)
-    assert found(q="%") == ids(half)
+    assert found(search="söhne müller") == ids(miller)
+    assert found(search="%") == ids(half)
     assert (
-        found(q=wire.id)
+        found(search=wire.id)
         == found(workflow="wire_money")
         == found(kind="unknown_effect")
         == ids(wire)
     )
-    assert found(q="Miller") == []
+    assert found(search="Miller") == []
 
 
 def test_claims_and_groups_decide_what_is_mine_and_what_is_for_me(served, clerk, ask):
@@ -47,10 +48,10 @@ def test_claims_and_groups_decide_what_is_mine_and_what_is_for_me(served, clerk,
 
     clerk.submit(f"/tasks/{mine.id}/claim")
 
-    assert clerk.page("/?view=mine").rows == ids(mine)
+    assert clerk.page("/?view=claimed").rows == ids(mine)
     assert clerk.page("/?view=for-me").rows == ids(of_finance, mine, free)
     assert buyer.page("/?view=for-me").rows == ids(free)
-    assert "All 3 For me 1 Mine 0" in buyer.page("/").text
+    assert "All 3 For me 1 Claimed by me 0" in buyer.page("/").text
     clerk.submit(f"/tasks/{mine.id}/claim", {"release": ""})
     assert buyer.page("/?view=for-me").rows == ids(mine, free)
 
@@ -81,13 +82,13 @@ def test_many_tasks_that_are_not_for_me_do_not_pass_for_an_empty_queue(clerk, as
 def test_the_next_task_stays_inside_the_search(clerk, ask):
     one, _, other = ask(supplier="Larkmoor"), ask(), ask(supplier="Larkmoor")
 
-    page = clerk.submit(f"/tasks/{one.id}?q=lark", {"action": "approve", "digest": one.digest})
+    page = clerk.submit(f"/tasks/{one.id}?search=lark", {"action": "approve", "digest": one.digest})
 
     assert page.path == f"/tasks/{other.id}"
 
 
 def test_pages_hold_every_task_once(clerk, ask, engine, monkeypatch):
-    monkeypatch.setattr(queue_pages, "PAGE", 2)
+    monkeypatch.setattr(queue, "PAGE", 2)
     tasks = [ask() for _ in range(5)]
 
     def all_pages(address):
@@ -120,8 +121,8 @@ def test_the_history_tells_a_signed_in_person_from_a_bare_name(clerk, ask, engin
     clerk.decide(ask(supplier="Signed"))
     engine.approve(ask(supplier="Claimed").id, by="clerk")
 
-    assert "Unauthenticated" in clerk.page("/history?q=claimed").text
-    assert "Approved by clerk" in (text := clerk.page("/history?q=signed").text)
+    assert "Unauthenticated" in clerk.page("/history?search=claimed").text
+    assert "Approved by clerk" in (text := clerk.page("/history?search=signed").text)
     assert "Unauthenticated" not in text
 
 

@@ -8,7 +8,7 @@ from flows.pay_invoice import pay_invoice
 from handrail import each, step, workflow
 from handrail.audit.erasure import erase
 from handrail.measure.marks import marks_of
-from handrail.web.run_graph import draw
+from handrail.web.views.run_graph import draw
 from tests.web import office
 
 STRAIGHT = r"([\d.]+) ([\d.]+)V([\d.]+)"
@@ -111,9 +111,11 @@ def test_runs_are_found_by_input_key_task_and_status(clerk, ask, misread, engine
     paid = ask(supplier="Larkmoor").run_id
     keyed = engine.submit(office.invert_all, {"numbers": [0]}, key="batch-7").id
 
-    assert clerk.page("/runs?q=larkmoor").rows == [paid]
-    assert clerk.page("/runs?q=tallowmere").rows == [misread.run_id]
-    assert clerk.page("/runs?q=BATCH-7").rows == clerk.page("/runs?status=failed").rows == [keyed]
+    assert clerk.page("/runs?search=larkmoor").rows == [paid]
+    assert clerk.page("/runs?search=tallowmere").rows == [misread.run_id]
+    assert (
+        clerk.page("/runs?search=BATCH-7").rows == clerk.page("/runs?status=failed").rows == [keyed]
+    )
 
 
 def test_a_run_whose_code_is_gone_still_shows(open_engine, serve, engine):

@@ -1,5 +1,6 @@
 """The inbox: server-rendered pages and a JSON API over one engine.
 
-A request passes `gate` (host, origin, size, identity) before any route sees it. A decision is
-stored and answered at once; `background` then carries its run on, and does the periodic chores.
+A request passes `gate` (host, origin, size, identity) before a route in `pages` or `api` sees it.
+`views` and `forms` prepare what the templates draw. A decision is stored and answered at once;
+`carrier` then carries its run on, and `chores` does what must happen with nobody asking.
 """

@@ -5,16 +5,18 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from handrail.engine.engine import Engine
-from handrail.web import api, queue_pages, reliability, run_pages, sign_in, task_pages
+from handrail.web.api import routes as api
 from handrail.web.chores import Chores
 from handrail.web.context import Inbox, posted
 from handrail.web.faults import answer_faults
 from handrail.web.gate import Gate
 from handrail.web.options import InboxOptions
-from handrail.web.pages import STATIC, templates
+from handrail.web.pages import queue, reliability, runs, sign_in, task
+from handrail.web.rendering import STATIC, THEME, templates
 
 _SECONDS_TO_FINISH = 5
 
@@ -46,8 +48,12 @@ def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
     app.add_middleware(Gate, inbox=inbox)
     answer_faults(app)
 
+    @app.get("/static/theme.css", include_in_schema=False)
+    def theme() -> FileResponse:
+        return FileResponse(THEME)
+
     app.mount("/static", StaticFiles(directory=STATIC))
-    for pages in (sign_in, queue_pages, task_pages, run_pages, reliability):
+    for pages in (sign_in, queue, task, runs, reliability):
         app.include_router(pages.router, dependencies=[Depends(posted)], include_in_schema=False)
     app.include_router(api.router)
 

@@ -11,7 +11,7 @@ from handrail.journal import listing
 from handrail.journal.journal import is_owned
 from handrail.measure import watch
 from handrail.people.notifications import Notifier
-from handrail.web.background import Carrier
+from handrail.web.carrier import Carrier
 from handrail.web.options import InboxOptions
 
 log = logging.getLogger("handrail.inbox")

@@ -13,7 +13,7 @@ from handrail.engine.corrections import RefusedValueError
 from handrail.engine.decisions import SettledError
 from handrail.errors import DecisionError, HandrailError, InputError, JournalError
 from handrail.journal.journal import ErasedError
-from handrail.web.pages import render
+from handrail.web.rendering import render
 
 _STATUSES = (
     (SettledError, 409),
@@ -64,7 +64,10 @@ def answer_faults(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:
-        faults = [f"{'.'.join(map(str, e['loc']))[:100]}: {e['msg']}" for e in error.errors()[:5]]
+        faults = [
+            f"{'.'.join(map(str, one['loc']))[:100]}: {one['msg'].removeprefix('Value error, ')}"
+            for one in error.errors()[:5]
+        ]
         return refusal(request, 422, f"The request is malformed. {'; '.join(faults)}.")
 
     @app.exception_handler(HandrailError)

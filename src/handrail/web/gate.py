@@ -15,7 +15,7 @@ from handrail.people.accounts import Account
 from handrail.people.signing_in import vouched_for
 from handrail.web.context import BODY_BYTES, Inbox
 from handrail.web.faults import is_for_api, refusal
-from handrail.web.pages import cookie_header
+from handrail.web.rendering import cookie_header
 
 _PUBLIC = ("/sign-in", "/health", "/openapi.json")
 _SIGN_IN_BYTES = 16 * 2**10

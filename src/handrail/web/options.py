@@ -23,7 +23,8 @@ class InboxOptions(BaseModel):
     """Prefect's UI, if PREFECT_UI_URL and PREFECT_API_URL do not lead there."""
     allowed_hosts: Annotated[list[str], _listed] = []
     session_hours: PositiveFloat = 12
-    workers: PositiveInt = 4
+    at_once: PositiveInt = 4
+    """Runs that the inbox carries on at once."""
     chore_seconds: PositiveFloat = 2
 
     proxy_header: str | None = None

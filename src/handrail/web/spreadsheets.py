@@ -13,8 +13,8 @@ from handrail.errors import HandrailError
 from handrail.journal import listing
 from handrail.journal.listing import TaskFilter
 from handrail.journal.tables import TaskRow
-from handrail.web.story import edits
-from handrail.web.wording import iso
+from handrail.people.story import edits
+from handrail.wording import iso
 
 Rows = Sequence[Sequence[object]]
 

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from handrail.web.forms import typed as text
 from handrail.web.forms.shapes import Kind, Schema, Shape, fitting, shape_of
-from handrail.web.wording import label
+from handrail.wording import label
 
 ABSENT: Any = object()
 """The value of a field that an object does not have, which is not the same as null."""

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from handrail.documents import Notation
-from handrail.web.exact_json import read_json
+from handrail.exact_json import read_json
 from handrail.web.forms.shapes import Kind
 
 _PLAIN_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")

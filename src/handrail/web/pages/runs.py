@@ -16,20 +16,25 @@ from handrail.journal import listing
 from handrail.journal.records import Status, StoredFile
 from handrail.journal.tables import RunRow
 from handrail.measure.marks import mark_step, marks_of
-from handrail.web import run_graph, sources, spreadsheets
+from handrail.people.story import story_of
+from handrail.web import spreadsheets
 from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
 from handrail.web.faults import looking_up
-from handrail.web.pages import PAGE, go_to, render
-from handrail.web.queues import Words
-from handrail.web.story import story_of
+from handrail.web.pages.narrowing import Words
+from handrail.web.rendering import PAGE, go_to, render
+from handrail.web.views import run_graph, sources
 
 router = APIRouter()
 
 _PDF_SCALE = 2.5
 
 
-def _wanted(status: Words = "", workflow: Words = "", q: Words = "") -> dict[str, Any]:
-    return {"status": status or None, "workflow": workflow or None, "search": q.strip() or None}
+def _wanted(status: Words = "", workflow: Words = "", search: Words = "") -> dict[str, Any]:
+    return {
+        "status": status or None,
+        "workflow": workflow or None,
+        "search": search.strip() or None,
+    }
 
 
 Wanted = Annotated[dict[str, Any], Depends(_wanted)]

@@ -18,7 +18,7 @@ _REST_SECONDS = 60
 
 
 class Carrier:
-    def __init__(self, engine: Engine, workers: int) -> None:
+    def __init__(self, engine: Engine, at_once: int) -> None:
         self._engine = engine
         self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._queued: set[str] = set()
@@ -26,7 +26,7 @@ class Carrier:
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         # Daemons, so that a long step cannot keep the process from stopping.
-        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(at_once)]
 
     def start(self) -> None:
         for thread in self._threads:

@@ -19,10 +19,10 @@ from handrail.engine.engine import Engine
 from handrail.engine.views import Task
 from handrail.errors import HandrailError
 from handrail.journal.records import StoredFile
-from handrail.web import changes
 from handrail.web.forms import Field, shown
 from handrail.web.forms.typed import as_posted
-from handrail.web.wording import label
+from handrail.web.views import diffs
+from handrail.wording import label
 
 _MOST_FILES = 10
 _LONGEST_TEXT = 200_000
@@ -38,7 +38,7 @@ class Source:
     file: StoredFile | None = None
     pages: int = 0
     text: str = ""
-    lines: list[changes.Line] = field(default_factory=list)
+    lines: list[diffs.Line] = field(default_factory=list)
     data: Field | None = None
     remark: str = ""
 
@@ -151,8 +151,8 @@ def _of_file(engine: Engine, file: StoredFile) -> Iterator[Source]:
 def _of_text(title: str, text: str, file: StoredFile | None = None) -> Source:
     cut = f"The first {_LONGEST_TEXT:,} characters." if len(text) > _LONGEST_TEXT else ""
     text = as_posted(text[:_LONGEST_TEXT])
-    if changes.is_patch(text):
-        return Source(title, "diff", file, lines=changes.coloured(text.splitlines()), remark=cut)
+    if diffs.is_patch(text):
+        return Source(title, "diff", file, lines=diffs.coloured(text.splitlines()), remark=cut)
     return Source(title, "text", file, text=text, remark=cut)
 
 
@@ -162,9 +162,9 @@ def _diffs(value: Any, given: Sequence[Source]) -> Iterator[Source]:
         if not isinstance(part.value, str) or "\n" not in part.value:
             continue
         title = part.label or "Value"
-        if changes.is_patch(part.value):
+        if diffs.is_patch(part.value):
             yield _of_text(title, part.value)
         for source in given:
-            if source.kind == "text" and changes.is_rewrite(source.text, part.text):
-                lines = changes.line_changes(source.text, part.text)
+            if source.kind == "text" and diffs.is_rewrite(source.text, part.text):
+                lines = diffs.line_changes(source.text, part.text)
                 yield Source(f"{title}, against {source.title}", "diff", lines=lines)

@@ -14,17 +14,19 @@ from handrail.engine.views import Task
 from handrail.errors import DecisionError, HandrailError, InputError
 from handrail.graph.problem import Problem
 from handrail.journal import listing
+from handrail.people import story
 from handrail.people.accounts import Account
-from handrail.web import sources, story
-from handrail.web.actions import Button, buttons_for
-from handrail.web.attempts import of_asking_agent
-from handrail.web.changes import changes
+from handrail.people.changes import changes
+from handrail.people.queues import bar_to_deciding
 from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
 from handrail.web.faults import looking_up, status_of
 from handrail.web.forms import ABSENT, Form
-from handrail.web.pages import go_to, render
-from handrail.web.queues import Narrowed, Narrowing, bar_to_deciding, next_task
-from handrail.web.wording import label
+from handrail.web.pages.narrowing import Narrowed, Narrowing
+from handrail.web.rendering import go_to, render
+from handrail.web.views import sources
+from handrail.web.views.attempts import of_asking_agent
+from handrail.web.views.buttons import Button, buttons_for
+from handrail.wording import label
 
 router = APIRouter(prefix="/tasks/{task_id}")
 
@@ -56,10 +58,9 @@ def decide(
         # Also after a refusal, which may be that the deadline has just rejected it.
         inbox.carrier.carry_on(task.run_id)
 
-    following = next_task(inbox, account, narrowing, task.id)
-    address = f"/tasks/{following.id}" if following else "/"
+    address = narrowing.next_page(inbox, account, task.id) or f"/{narrowing.query}"
     outcome = _outcome(_task(inbox, task.id))
-    return go_to(request, address + narrowing.query, outcome, run=task.run_id, task=task.id)
+    return go_to(request, address, outcome, run=task.run_id, task=task.id)
 
 
 @router.post("/form")

@@ -9,8 +9,8 @@ from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.journal.records import Actor, Json, problems_of
 from handrail.journal.states import TaskState
-from handrail.web.changes import Change, changes
-from handrail.web.wording import past
+from handrail.people.changes import Change, changes
+from handrail.wording import past
 
 _OTHERS_NEEDED = "Its rules asked for other people"
 

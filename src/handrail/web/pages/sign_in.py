@@ -8,7 +8,7 @@ from handrail.errors import InputError
 from handrail.people.accounts import SHORTEST_PASSWORD, Account
 from handrail.people.signing_in import ThrottledError
 from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
-from handrail.web.pages import cookie_header, go_to, local_address, render
+from handrail.web.rendering import cookie_header, go_to, local_address, render
 
 router = APIRouter()
 

@@ -1,5 +1,6 @@
 """Rendering a page, and leaving a message for the next one."""
 
+import json
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -10,15 +11,32 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from handrail.web import wording
-from handrail.web.attempts import branches, with_unfinished
-from handrail.web.changes import in_words
+from handrail import wording
+from handrail.engine.deadlines import DEADLINE
+from handrail.people.changes import in_words
 from handrail.web.forms import shown
-from handrail.web.sources import readable
+from handrail.web.views.attempts import branches, with_unfinished
+from handrail.web.views.diffs import line_changes
+from handrail.web.views.sources import readable
 
 STATIC = Path(__file__).with_name("static")
+THEME = Path(__file__).parents[1] / "theme.css"
 PAGE = 50
 """Rows on one page of a list."""
+
+
+def pretty(value: Any, limit: int = 200_000) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}\n… and {len(text) - limit:,} more characters, which the API gives."
+
+
+_FILTERS = (
+    *(wording.ago, wording.counted, wording.dollars, wording.duration, wording.iso),
+    *(wording.label, wording.past, wording.roughly, wording.stamp),
+    *(branches, in_words, line_changes, pretty, readable, shown, with_unfinished),
+)
 
 
 @cache
@@ -31,11 +49,10 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update({name: getattr(wording, name) for name in wording.__all__})
-    for view in (shown, readable, in_words, branches, with_unfinished):
-        environment.filters[view.__name__] = view
+    environment.filters.update({one.__name__: one for one in _FILTERS})
+    environment.globals["deadline"] = DEADLINE
     # In the address of each static file, so that a browser may keep it until it changes.
-    content = b"".join(file.read_bytes() for file in sorted(STATIC.iterdir()))
+    content = b"".join(file.read_bytes() for file in [THEME, *sorted(STATIC.iterdir())])
     environment.globals["release"] = sha256(content).hexdigest()[:10]
     return environment
 

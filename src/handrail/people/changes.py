@@ -1,20 +1,13 @@
-"""What differs between two values, field by field, and between two texts, line by line."""
+"""What differs between two values, field by field, in words for a person."""
 
 import difflib
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from handrail.web.wording import label
-
-Line = tuple[str, str]
-"""How it is drawn (`added`, `removed`, `place` or `same`), and its text."""
-
-_MOST_LINES = 5000
-_MARKS = {"+": "added", "-": "removed", "@": "place"}
+from handrail.wording import label
 
 
 @dataclass(frozen=True)
@@ -22,10 +15,6 @@ class Change:
     label: str
     before: str
     after: str
-
-    @property
-    def lines(self) -> list[Line]:
-        return line_changes(self.before, self.after) if "\n" in self.before + self.after else []
 
 
 def changes(before: Any, after: Any, trail: tuple[str, ...] = ()) -> Iterator[Change]:
@@ -37,27 +26,6 @@ def changes(before: Any, after: Any, trail: tuple[str, ...] = ()) -> Iterator[Ch
             yield from changes(old, new, (*trail, f"row {number + 1}"))
     elif before != after:
         yield Change(", ".join(trail) or "Value", in_words(before), in_words(after))
-
-
-def line_changes(before: str, after: str) -> list[Line]:
-    old, new = before.splitlines(), after.splitlines()
-    if max(len(old), len(new)) > _MOST_LINES:
-        return [("place", f"Over {_MOST_LINES:,} lines: too long to compare here.")]
-    return coloured(list(difflib.unified_diff(old, new, lineterm=""))[2:])
-
-
-def coloured(lines: list[str]) -> list[Line]:
-    return [(_MARKS.get(line[:1], "same"), line) for line in lines]
-
-
-def is_patch(text: str) -> bool:
-    return bool(re.search(r"^@@ -\d+(,\d+)? \+\d+(,\d+)? @@", text, re.MULTILINE))
-
-
-def is_rewrite(before: str, after: str) -> bool:
-    """Whether `after` is `before` with some lines changed, as mended code is."""
-    old, new = (set(text.splitlines()) - {""} for text in (before, after))
-    return before != after and len(old) > 1 and len(old & new) * 2 >= min(len(old), len(new)) > 0
 
 
 def _rows_that_differ(before: list[Any], after: list[Any]) -> Iterator[tuple[int, Any, Any]]:

@@ -6,15 +6,15 @@ from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Request, Response
 
-from handrail.engine.reviewers import Reviewer
-from handrail.errors import DecisionError, HandrailError, InputError
+from handrail.errors import HandrailError, InputError
 from handrail.journal import listing
 from handrail.journal.records import TaskKind
+from handrail.people.queues import Queue, approve_unopened
 from handrail.web import spreadsheets
-from handrail.web.context import Inbox, Posted, SignedIn, TheInbox
-from handrail.web.pages import PAGE, go_to, render
-from handrail.web.queues import Narrowed, Words, is_in_groups, is_plain, next_task
-from handrail.web.wording import counted
+from handrail.web.context import Posted, SignedIn, TheInbox
+from handrail.web.pages.narrowing import Narrowed, Words
+from handrail.web.rendering import PAGE, go_to, render
+from handrail.wording import counted
 
 router = APIRouter()
 
@@ -27,8 +27,8 @@ def queue(
     narrowing: Narrowed,
     page: Annotated[int, Query(ge=1, le=10**6)] = 1,
 ) -> Response:
-    tallies = listing.tallies(inbox.database)
-    wanted, skip = narrowing.filter_for(account, tallies), (page - 1) * PAGE
+    theirs = Queue(inbox.engine, account, narrowing.filter)
+    wanted, tallies, skip = theirs.filter_for(narrowing.view), theirs.tallies, (page - 1) * PAGE
     found = listing.queue(inbox.database, wanted, limit=PAGE + 1, skip=skip)
     if page > 1 and not found:
         return go_to(request, f"/{narrowing.query}")
@@ -38,9 +38,9 @@ def queue(
         "queue.html",
         rows=rows,
         groups={row.id: json.loads(row.groups) for row in rows},
-        plain={r.id for r in rows if is_plain(r) and is_in_groups(account, r.groups)},
+        plain={row.id for row in rows if theirs.offers_unopened(row)},
         narrowing=narrowing,
-        counts=narrowing.counts(account, tallies),
+        counts=theirs.counts(),
         workflows=_offered([tally.workflow for tally in tallies], narrowing.workflow),
         kinds=_offered([tally.kind for tally in tallies], narrowing.kind),
         pulse=_pulse(tallies),
@@ -60,8 +60,8 @@ def pulse(inbox: TheInbox) -> Response:
 def go_to_next(
     request: Request, inbox: TheInbox, account: SignedIn, narrowing: Narrowed, after: Words = ""
 ) -> Response:
-    if following := next_task(inbox, account, narrowing, after or None):
-        return go_to(request, f"/tasks/{following.id}{narrowing.query}")
+    if following := narrowing.next_page(inbox, account, after or None):
+        return go_to(request, following)
     return go_to(request, f"/{narrowing.query}", "No other task here is waiting for you.")
 
 
@@ -77,7 +77,7 @@ def approve_several(
     refused = []
     for task_id in picked:
         try:
-            _approve_plain(inbox, task_id, reviewer)
+            inbox.carrier.carry_on(approve_unopened(inbox.engine, task_id, reviewer))
         except HandrailError as error:
             refused.append((listing.find_task(inbox.database, task_id), str(error)))
     done = f"Approved {counted(len(picked) - len(refused), 'task')}."
@@ -106,14 +106,6 @@ def history(request: Request, inbox: TheInbox, narrowing: Narrowed, after: Words
 @router.get("/history.csv")
 def history_as_csv(inbox: TheInbox, narrowing: Narrowed) -> Response:
     return spreadsheets.of_settled_tasks(inbox.engine, narrowing.filter)
-
-
-def _approve_plain(inbox: Inbox, task_id: str, reviewer: Reviewer) -> None:
-    task = inbox.engine.get_task(task_id)
-    if not ((row := listing.find_task(inbox.database, task.id)) and is_plain(row)):
-        raise DecisionError("This is no plain approval. Open it to decide it.")
-    inbox.engine.decide(task.id, "approve", by=reviewer, carry_on=False)
-    inbox.carrier.carry_on(task.run_id)
 
 
 def _pulse(tallies: Sequence[listing.Tally]) -> str:

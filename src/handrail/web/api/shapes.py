@@ -1,14 +1,13 @@
 """What the API takes and gives. A field here is promised for good."""
 
-from datetime import datetime
-from decimal import Decimal
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from handrail.journal.records import Action, Status, TaskKind
 
 TaskStatus = Literal["open", "decided", "withdrawn"]
+Moment = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
 class NewRun(BaseModel):
@@ -24,10 +23,19 @@ class NewDecision(BaseModel):
 
     action: Action = Field(description="One of the task's actions.")
     value: Any = Field(None, description="The whole corrected value. Leave it out to keep it.")
-    reason: str | None = Field(
-        None, description="The reason or the hint. With approve, it overrides failed checks."
-    )
+    override: str | None = Field(None, description="With approve: why failed checks do not count.")
+    hint: str | None = Field(None, description="With send_back: what the model should know.")
+    reason: str | None = Field(None, description="With any other action: why.")
     digest: str | None = Field(None, description="The task's digest, as it was read.")
+
+    @model_validator(mode="after")
+    def _has_its_own_text(self) -> Self:
+        """So that a remark on an approval cannot override a check by accident."""
+        own = {"approve": "override", "send_back": "hint"}.get(self.action, "reason")
+        for name in ("override", "hint", "reason"):
+            if name != own and getattr(self, name) is not None:
+                raise ValueError(f"{self.action} takes '{own}', not '{name}'")
+        return self
 
 
 class Problem(BaseModel):
@@ -47,7 +55,7 @@ class RunSummary(BaseModel):
     status: Status
     key: str | None
     title: str
-    started_at: datetime
+    started_at: Moment
 
 
 class Step(BaseModel):
@@ -57,7 +65,9 @@ class Step(BaseModel):
     input: dict[str, Any]
     output: Any
     seconds: float
+    via: str | None = Field(description="Where its result came from, if not from doing it.")
     error: str | None
+    verdicts: list[dict[str, Any]]
     attempts: list[dict[str, Any]]
 
 
@@ -66,6 +76,7 @@ class Run(BaseModel):
     workflow: str
     status: Status
     key: str | None
+    forked_from: str | None
     input: dict[str, Any]
     output: Any
     error: str | None
@@ -73,9 +84,9 @@ class Run(BaseModel):
     model: str | None
     model_calls: int
     tokens: int
-    cost: Decimal | None = Field(description="In US dollars. Null if a price is unknown.")
-    started_at: datetime
-    ended_at: datetime | None
+    cost: str | None = Field(description="US dollars, as a decimal. Null if a price is unknown.")
+    started_at: Moment
+    ended_at: Moment | None
 
 
 class TaskSummary(BaseModel):
@@ -89,8 +100,8 @@ class TaskSummary(BaseModel):
     reason: str
     groups: list[str]
     quorum: int
-    opened_at: datetime
-    due_at: datetime | None
+    opened_at: Moment
+    due_at: Moment | None
 
 
 class Decision(BaseModel):
@@ -99,7 +110,7 @@ class Decision(BaseModel):
     authenticated: bool
     reason: str | None
     value: Any = Field(description="Null unless the value was corrected.")
-    at: datetime
+    at: Moment
 
 
 class Task(TaskSummary):

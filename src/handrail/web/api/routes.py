@@ -1,6 +1,5 @@
 """The JSON API. The gate has checked the token before a route here is reached."""
 
-import json
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, Literal
 
@@ -10,14 +9,15 @@ from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+from handrail.engine import summaries
 from handrail.engine.corrections import UNCHANGED
+from handrail.engine.uploads import Upload, store_run
 from handrail.errors import InputError
+from handrail.exact_json import read_json
 from handrail.journal import listing
 from handrail.journal.records import Status, TaskKind
-from handrail.web import api_shapes as shapes
-from handrail.web import launching
+from handrail.web.api import shapes
 from handrail.web.context import SignedIn, TheInbox
-from handrail.web.exact_json import read_json
 from handrail.web.faults import looking_up
 
 Limit = Annotated[int, Query(ge=1, le=500)]
@@ -75,8 +75,9 @@ router = APIRouter(
 @router.post("/runs", status_code=202, response_model=shapes.Run)
 def start_run(inbox: TheInbox, account: SignedIn, new: shapes.NewRun) -> Any:
     """The run is stored before the answer, and goes on after it."""
-    by = account.as_reviewer()
-    return launching.start(inbox, new.workflow, new.input, (), new.key, by).as_json()
+    run = store_run(inbox.engine, new.workflow, new.input, (), new.key, account.as_reviewer())
+    inbox.carrier.carry_on(run.id)
+    return run.as_json()
 
 
 @router.post(
@@ -92,13 +93,14 @@ async def start_run_with_files(request: Request, inbox: TheInbox, account: Signe
         parts = form.multi_items()
         said = {name: part for name, part in parts if isinstance(part, str)}
         files = [
-            launching.Upload(name, part.filename or "", part.file)
+            Upload(name, part.filename or "", part.file)
             for name, part in parts
             if isinstance(part, UploadFile)
         ]
         name, given = _described(said)
-        start = launching.start
-        run = await run_in_threadpool(start, inbox, name, given, files, said.get("key"), by)
+        key = said.get("key")
+        run = await run_in_threadpool(store_run, inbox.engine, name, given, files, key, by)
+    inbox.carrier.carry_on(run.id)
     return run.as_json()
 
 
@@ -115,7 +117,7 @@ def list_runs(
     rows = listing.list_runs(
         inbox.database, status=status, workflow=workflow, search=search, before=after, limit=limit
     )
-    return [row.model_dump() for row in rows]
+    return [summaries.of_run(row) for row in rows]
 
 
 @router.get("/runs/{run_id}", response_model=shapes.WholeRun)
@@ -141,13 +143,12 @@ def list_tasks(
         raise InputError(f"'after' names no task: {after!r:.60}.")
     page = listing.queue if status == "open" else listing.settled_tasks
     rows = page(inbox.database, listing.TaskFilter(workflow, kind, search), limit=limit, after=last)
-    return [
-        row.model_dump() | {"run": row.run_id, "groups": json.loads(row.groups)} for row in rows
-    ]
+    return [summaries.of_task(row) for row in rows]
 
 
 @router.get("/tasks/{task_id}", response_model=shapes.Task)
 def read_task(inbox: TheInbox, task_id: str) -> Any:
+    """With its value, its schema, its problems and the attempts that led to it."""
     with looking_up():
         return inbox.engine.get_task(task_id).as_json()
 
@@ -167,7 +168,7 @@ def decide_task(inbox: TheInbox, account: SignedIn, task_id: str, new: shapes.Ne
             new.action,
             by=by,
             value=new.value if "value" in new.model_fields_set else UNCHANGED,
-            reason=new.reason,
+            reason=new.override or new.hint or new.reason,
             digest=new.digest,
             carry_on=False,
         )

@@ -16,7 +16,7 @@ from handrail.measure.reports import html
 from handrail.measure.reports.evaluation import evaluation_report
 from handrail.measure.reports.production import Addresses, production_report, runs_report
 from handrail.web.context import TheInbox
-from handrail.web.pages import render
+from handrail.web.rendering import render
 
 router = APIRouter(prefix="/reliability")
 

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from handrail.engine import starting
+from handrail.engine.engine import Engine
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.reviewers import Reviewer
 from handrail.engine.tasks import schema_of
 from handrail.engine.views import Run
 from handrail.errors import InputError
 from handrail.graph.schema_paths import alternatives
-from handrail.web.context import Inbox
 
 _PATH_FORMAT = re.compile(r'"format":"(file-|directory-)?path"')
 _LONGEST_NAME = 200
@@ -31,16 +31,16 @@ class Upload(NamedTuple):
     content: BinaryIO
 
 
-def start(
-    inbox: Inbox,
+def store_run(
+    engine: Engine,
     name: str,
     given: Mapping[str, Any],
     uploads: Sequence[Upload],
     key: str | None,
     by: Reviewer,
 ) -> Run[Any]:
-    engine = inbox.engine
-    workflow = _workflow(inbox, name)
+    """The run is only stored, for the caller to carry on."""
+    workflow = _workflow(engine, name)
     takes_files = [name for name in workflow.inputs if _holds_paths(workflow, name)]
     if named := [name for name in takes_files if given.get(name) not in (None, [])]:
         raise InputError(
@@ -59,16 +59,14 @@ def start(
             files.setdefault(upload.parameter, []).append(_save(upload, Path(folder, str(number))))
         inputs = {**given, **{name: _one_or_all(workflow, name, files[name]) for name in files}}
         if uploads:
-            _require_kept(inbox, workflow, inputs, list(chain(*files.values())))
-        run = engine.submit(workflow, inputs, key=key, by=by, start=False)
-    inbox.carrier.carry_on(run.id)
-    return run
+            _require_kept(engine, workflow, inputs, list(chain(*files.values())))
+        return engine.submit(workflow, inputs, key=key, by=by, start=False)
 
 
-def _workflow(inbox: Inbox, name: str) -> AnyWorkflow:
+def _workflow(engine: Engine, name: str) -> AnyWorkflow:
     if not name.isidentifier() or len(name) > _LONGEST_NAME:
         raise InputError(f"{name!r:.60} is not the name of a workflow in flows/.")
-    return inbox.engine.catalogue.find(name)
+    return engine.catalogue.find(name)
 
 
 def _holds_paths(workflow: AnyWorkflow, parameter: str) -> bool:
@@ -98,10 +96,10 @@ def _one_or_all(workflow: AnyWorkflow, parameter: str, files: list[Path]) -> Pat
 
 
 def _require_kept(
-    inbox: Inbox, workflow: AnyWorkflow, inputs: dict[str, Any], sent: list[Path]
+    engine: Engine, workflow: AnyWorkflow, inputs: dict[str, Any], sent: list[Path]
 ) -> None:
     """The journal keeps only a file that a step reads, and the upload is gone after this call."""
-    kept = starting.accept(inbox.engine.services, workflow, inputs).files
+    kept = starting.accept(engine.services, workflow, inputs).files
     if not set(sent) <= {Path(file.original) for file in kept}:
         raise InputError(
             f"{workflow.name} hands that path only to effects, as a place to write to, "

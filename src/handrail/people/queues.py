@@ -1,0 +1,104 @@
+"""Which open tasks are for whom, which comes next, and which may be approved unopened."""
+
+import json
+from dataclasses import replace
+from typing import Literal
+
+from handrail.engine.engine import Engine
+from handrail.engine.reviewers import Reviewer, conflict_of, require_authority
+from handrail.engine.views import Task
+from handrail.errors import DecisionError, HandrailError
+from handrail.journal import listing
+from handrail.journal.listing import Tally, TaskFilter
+from handrail.journal.tables import TaskRow
+from handrail.people.accounts import Account
+
+View = Literal["all", "for-me", "claimed"]
+
+_LOOK_AHEAD = 100
+
+
+class Queue:
+    """The open tasks that pass a filter, as one person finds them at one moment."""
+
+    def __init__(self, engine: Engine, account: Account, wanted: TaskFilter) -> None:
+        self._engine = engine
+        self._database = engine.journal.database
+        self._account = account
+        self._wanted = wanted
+        self.tallies = listing.tallies(self._database)
+
+    def filter_for(self, view: View) -> TaskFilter:
+        if view == "claimed":
+            return replace(self._wanted, claimed_by=self._account.name)
+        return self._within_reach(self._wanted) if view == "for-me" else self._wanted
+
+    def counts(self) -> dict[View, int]:
+        """Of each view, apart from the search."""
+        wanted, name = self._wanted, self._account.name
+        kept = [
+            tally
+            for tally in self.tallies
+            if wanted.workflow in (None, tally.workflow) and wanted.kind in (None, tally.kind)
+        ]
+        free = (one for one in kept if one.claimed_by in (None, name))
+        return {
+            "all": sum(one.tasks for one in kept),
+            "for-me": sum(one.tasks for one in free if self._is_in_groups(one)),
+            "claimed": sum(one.tasks for one in kept if one.claimed_by == name),
+        }
+
+    def offers_unopened(self, row: TaskRow) -> bool:
+        return _is_plain(row) and self._is_in_groups(row)
+
+    def next_task(self, view: View, after: str | None) -> TaskRow | None:
+        """One that this person can approve and nobody else has claimed. It goes round the end."""
+        wanted = self.filter_for(view)
+        if self._account.can_decide:
+            wanted = self._within_reach(wanted)
+
+        here = listing.find_task(self._database, after) if after else None
+        for start in (here, None) if here else (None,):
+            rows = listing.queue(self._database, wanted, limit=_LOOK_AHEAD + 1, after=start)
+            for number, row in enumerate(rows):
+                # Each look reads a run. Past the bound, the task's own page tells of a conflict.
+                if row.id != after and (number == _LOOK_AHEAD or self._can_approve(row)):
+                    return row
+        return None
+
+    def _within_reach(self, wanted: TaskFilter) -> TaskFilter:
+        groups = {tally.groups for tally in self.tallies if self._is_in_groups(tally)}
+        return replace(wanted, free_for=self._account.name, groups=groups)
+
+    def _is_in_groups(self, of: TaskRow | Tally) -> bool:
+        return self._account.can_decide and set(json.loads(of.groups)) <= set(self._account.groups)
+
+    def _can_approve(self, row: TaskRow) -> bool:
+        try:
+            task = self._engine.get_task(row.id)
+        except HandrailError:
+            return False  # One damaged run must not stop the queue.
+        return conflict_of(task.history, task.state, self._account.name) is None
+
+
+def approve_unopened(engine: Engine, task_id: str, by: Reviewer) -> str:
+    """Approve from a list, and give the id of the run, which is still to be carried on."""
+    task = engine.get_task(task_id)
+    if not ((row := listing.find_task(engine.journal.database, task.id)) and _is_plain(row)):
+        raise DecisionError("This is no plain approval. Open it to decide it.")
+    engine.decide(task.id, "approve", by=by, carry_on=False)
+    return task.run_id
+
+
+def bar_to_deciding(account: Account, task: Task) -> str | None:
+    """The engine's own words for why it would take no decision from this person."""
+    try:
+        require_authority(task.state, account.as_reviewer())
+    except DecisionError as error:
+        return str(error)
+    return None
+
+
+def _is_plain(row: TaskRow) -> bool:
+    """One person settles it, and a list can show all of its reason."""
+    return row.kind == "approval" and row.quorum == 1 and not row.reason.endswith("…")

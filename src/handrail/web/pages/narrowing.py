@@ -1,0 +1,41 @@
+"""The view, the filters and the search that a person has chosen for a list of tasks."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import Depends, Query
+
+from handrail.journal.listing import TaskFilter
+from handrail.people.accounts import Account
+from handrail.people.queues import Queue, View
+from handrail.web.context import Inbox
+
+Words = Annotated[str, Query(max_length=200)]
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """It travels in the address from task to task, so that "next" stays inside it."""
+
+    view: View = "all"
+    workflow: Words = ""
+    kind: Words = ""
+    search: Words = ""
+
+    @property
+    def query(self) -> str:
+        chosen = vars(self) | {"view": "" if self.view == "all" else self.view}
+        given = {name: value for name, value in chosen.items() if value}
+        return f"?{urlencode(given)}" if given else ""
+
+    @property
+    def filter(self) -> TaskFilter:
+        return TaskFilter(self.workflow or None, self.kind or None, self.search.strip() or None)
+
+    def next_page(self, inbox: Inbox, account: Account, after: str | None) -> str | None:
+        row = Queue(inbox.engine, account, self.filter).next_task(self.view, after)
+        return None if row is None else f"/tasks/{row.id}{self.query}"
+
+
+Narrowed = Annotated[Narrowing, Depends()]

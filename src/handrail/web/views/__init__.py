@@ -1,0 +1,1 @@
+"""Parts of a run or a task, prepared for the templates."""
