@@ -11,6 +11,7 @@ from handrail.audit.backups import back_up, restore
 from handrail.audit.checkpoints import Checkpoint
 from handrail.audit.verifying import verify
 from handrail.errors import JournalError
+from handrail.journal import schema
 from tests import services
 from tests.audit.claims import PERSONAL, reimburse
 
@@ -82,6 +83,23 @@ def test_a_backup_that_was_cut_short_restores_nothing(settle, backup, database_u
     with pytest.raises((InputError, JournalError), match=r"backup\.db"):
         restore(backup, f"sqlite:///{tmp_path / 'new' / 'journal.db'}")
     assert list((tmp_path / "new").iterdir()) == []
+
+
+def test_a_backup_made_by_a_later_release_opens_in_the_one_that_wrote_the_journal(
+    settle, backup, database_url, open_office, monkeypatch, tmp_path
+):
+    run = settle()
+    migrations = shutil.copytree(schema.SNAPSHOT.parent, tmp_path / "migrations")
+    (migrations / "versions" / "9999_next.py").write_text(
+        f"revision, down_revision = '9999', '{schema.known_versions()[-1]}'\ndef upgrade(): pass\n"
+    )
+
+    with monkeypatch.context() as later_release:
+        later_release.setattr(schema, "_MIGRATIONS", migrations)
+        assert back_up(database_url, backup).report.intact
+
+    for url in (database_url, f"sqlite:///{backup}"):
+        assert open_office(database_url=url).get_run(run.id).status == "completed"
 
 
 def test_postgresql_is_pointed_to_its_own_tool(tmp_path):

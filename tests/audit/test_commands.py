@@ -3,7 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from handrail.errors import JournalError
+from handrail.audit.locating import require_journal
+from handrail.errors import InputError, JournalError
 from tests.audit.claims import PERSONAL
 
 
@@ -39,10 +40,11 @@ def test_a_restore_warns_of_effects_done_after_the_backup(handrail, submit, jour
     assert run.id in restored.out and "would do it again" in restored.err
 
 
-def test_a_missing_journal_does_not_pass_as_intact(handrail):
-    refused = handrail("audit", "verify", HANDRAIL_DATABASE_URL="sqlite:///typo.db")
+def test_a_missing_journal_does_not_pass_as_intact(handrail, database_url):
+    refused = handrail("audit", "verify")
     assert (refused.code, "There is no journal" in refused.err) == (2, True)
-    assert not (handrail.project / "typo.db").exists()
+    with pytest.raises(InputError, match="no journal"):  # None was made meanwhile.
+        require_journal(database_url)
 
 
 def test_erase_with_no_run_and_no_age_erases_nothing(handrail, engine, settle):

@@ -116,3 +116,16 @@ def test_half_an_export_is_refused(engine, file):
     file.write_text(json.dumps(export(engine.journal, engine.run(greet, "hello").id))[:-40])
     with pytest.raises(InputError, match="not a whole export"):
         verify_export(file)
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (verify_export, '{"format": "handrail-export 2"}'),
+        (Checkpoint.open, "handrail-checkpoint 10 2040-01-01T00:00:00+00:00"),
+    ],
+)
+def test_a_file_in_a_later_format_asks_for_an_upgrade(file, read, text):
+    file.write_text(text)
+    with pytest.raises(InputError, match="newer Handrail"):
+        read(file)

@@ -97,7 +97,7 @@ def drill(folder, count, outage_seconds, patience, say=print, **variables):
         cues = [f"hold-post-{first}", f"hold-connect-{second}", f"hold-post-{third}"]
         holds = dict(zip((first, second, third), map(site.cue, cues), strict=True))
         flow_runs = [site.api.launch("pay", number=n, amount=a) for n, a in amounts.items()]
-        workers = [site.worker(name, limit=2) for name in ("north", "south")]
+        workers = [site.worker(name, at_once=2) for name in ("north", "south")]
         clerk = Clerk(site, amounts)
 
         def until(condition):

@@ -119,10 +119,10 @@ class Installation:
         assert self.api.is_up(), process.output
         return process
 
-    def worker(self, name, limit):
+    def worker(self, name, at_once):
         """With a home of its own, as on another machine."""
         home = {"HANDRAIL_HOME": str(self.folder / name)}
-        return self.start("handrail", "worker", "--limit", limit, **self.as_client() | home)
+        return self.start("handrail", "worker", "--at-once", at_once, **self.as_client() | home)
 
     def cue(self, name):
         (cue := self.world / name).touch()

@@ -39,7 +39,7 @@ class PrefectApi:
         return False
 
     def deployment(self, flow):
-        return self("GET", f"/deployments/name/{flow}/handrail")
+        return self("GET", f"/deployments/name/{flow}/{flow}")
 
     def launch(self, flow, **parameters):
         path = f"/deployments/{self.deployment(flow)['id']}/create_flow_run"

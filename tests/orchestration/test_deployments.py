@@ -1,6 +1,7 @@
 """The files in deployments/. No container is run: the compose file's services are processes."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -8,12 +9,14 @@ from pathlib import Path
 import pytest
 import yaml
 
+from handrail.orchestration.project import declared_in
 from tests.orchestration.installation import installation
 from tests.orchestration.prefect_api import eventually
 from tests.services import free_port, postgres_server
 
 ROOT = Path(__file__).parents[2]
 COMPOSE = yaml.safe_load((ROOT / "deployments" / "compose.yaml").read_text())
+PREFECT = yaml.safe_load((ROOT / "deployments" / "prefect.yaml").read_text())
 SECRET = "dummy"
 
 
@@ -87,6 +90,24 @@ def test_the_compose_file_publishes_ports_on_loopback_only_and_has_no_default_pa
     assert set(re.findall(r"PASSWORD([^'}]*)}", str(COMPOSE))) == {":?"}
 
 
+def test_prefect_yaml_lists_every_workflow_and_sweep():
+    assert sorted(entry["name"] for entry in PREFECT["deployments"]) == sorted(declared_in(ROOT))
+
+
+def example(heading):
+    section = (ROOT / "docs" / "prefect.md").read_text().partition(f"## {heading}\n")[2]
+    return re.search(r"```python\n(.*?)```", section, re.DOTALL)[1]
+
+
+def test_the_manuals_sweep_finds_the_sample_invoices(tmp_path):
+    (file := tmp_path / "example.py").write_text(example("Sweeps"))
+    samples = ROOT / "samples" / "invoices"
+
+    items = runpy.run_path(str(file))["sweep_invoices"](samples, settle_seconds=0)
+
+    assert [item.inputs["document"] for item in items] == sorted(samples.iterdir())
+
+
 @pytest.mark.slow
 def test_the_composed_services_sweep_the_sample_invoices_into_one_ledger(composed, postgres):
     site = composed
@@ -110,7 +131,7 @@ def test_the_composed_services_sweep_the_sample_invoices_into_one_ledger(compose
 
 @pytest.mark.slow
 def test_prefect_yaml_deploys_the_same_and_keeps_the_schedules(composed):
-    site, names = composed, ("pay_invoice", "read_invoice", "sweep_invoices")
+    site, names = composed, [entry["name"] for entry in PREFECT["deployments"]]
 
     def deployed():
         return [essentials(site.api.deployment(name)) for name in names]
@@ -129,3 +150,12 @@ def test_prefect_yaml_deploys_the_same_and_keeps_the_schedules(composed):
     assert all(site.api.deployment(name)["pull_steps"] for name in names)
     invoice = "samples/invoices/1-office-supplies.pdf"
     site.api.launch("read_invoice", document=invoice).reaches("Completed")
+
+
+@pytest.mark.slow
+def test_the_manuals_own_flow_runs_a_workflow(composed):
+    (composed.project / "month_end.py").write_text(example("Inside a flow of your own"))
+
+    said = composed.command("month_end", PREFECT_API_AUTH_STRING=f"admin:{SECRET}")
+
+    assert "The run is completed." in said

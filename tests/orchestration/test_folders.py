@@ -1,3 +1,4 @@
+import hashlib
 import os
 
 import pytest
@@ -18,6 +19,7 @@ def test_a_file_is_known_by_its_content(tmp_path):
     found = sweep(tmp_path, patterns="*.txt")
 
     assert found["a.txt"].key == found["Kopie von ä.TXT"].key != found["b.txt"].key
+    assert found["a.txt"].key == f"file:{hashlib.sha256(b'one').hexdigest()}", "Journals keep it."
     assert found["b.txt"].inputs == {"document": tmp_path / "b.txt"}
 
 

@@ -61,20 +61,20 @@ def test_a_flow_run_that_an_operator_suspends_is_left_alone_until_it_is_resumed(
     suspended = {"type": "PAUSED", "name": "Suspended", "state_details": {"pause_reschedule": True}}
     site.api("POST", f"/flow_runs/{flow_run.id}/set_state", {"state": suspended})
     # Prefect tells the process a moment later, and gives no sign that it has.
-    site.command("handrail", "reconcile", "--once")
+    site.command("handrail", "watchdog", "--once")
     hold.unlink()
     eventually(lambda: not process.is_running())
 
     if site.run_of(flow_run).status == "running":
-        site.command("handrail", "reconcile", "--once")
+        site.command("handrail", "watchdog", "--once")
         assert flow_run.state["name"] == "Suspended"
         flow_run.resume(None)
     flow_run.reaches("Completed")
     assert site.postings("S1") == ["10"]
 
 
-def test_two_reconcilers_give_a_decided_run_whose_flow_run_was_deleted_one_new_flow_run(site):
-    second = site.start("handrail", "reconcile", **site.as_client())
+def test_two_watchdogs_give_a_decided_run_whose_flow_run_was_deleted_one_new_flow_run(site):
+    second = site.start("handrail", "watchdog", **site.as_client())
     flow_run = site.api.launch("pay", number="D1", amount="5000")
     flow_run.reaches("Suspended")
     run = site.run_of(flow_run)
@@ -90,3 +90,20 @@ def test_two_reconcilers_give_a_decided_run_whose_flow_run_was_deleted_one_new_f
     assert second.interrupt() == 0, second.output
     assert stand_ins() == ["Completed"]
     assert site.postings("D1") == ["5000"]
+
+
+def test_a_damaged_run_that_is_overdue_holds_up_no_other(site):
+    damaged, sound = (site.api.launch("pay", number=f"late{n}", amount="5000") for n in (1, 2))
+    damaged.reaches("Suspended")
+    sound.reaches("Suspended")
+    run_id = site.run_of(damaged).id
+    with site.engine.journal.database.plain(write=True) as sql:
+        sql.update("events", {"hash": ""}, run_id=run_id, number=2)
+        sql.update("tasks", {"due_at": 1}, run_id=run_id)
+    site.process.says("A deadline could not be seen to.")
+
+    site.engine.approve(site.run_of(sound).tasks[0].id, by="clerk")
+
+    sound.reaches("Completed")
+    with site.engine.journal.database.plain(write=True) as sql:
+        sql.update("tasks", {"due_at": None}, run_id=run_id)

@@ -1,4 +1,4 @@
-"""What the reconciler makes of each pair of a flow run's state and its run's row."""
+"""What the watchdog makes of each pair of a flow run's state and its run's row."""
 
 import time
 from datetime import UTC, datetime

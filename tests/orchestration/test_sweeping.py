@@ -77,7 +77,7 @@ def test_what_is_not_an_item_is_refused_with_the_fix(engine):
     [
         (lambda: sweep(double), "names its workflow"),
         (lambda: sweep(doubled, every=600), "timedelta"),
-        (lambda: sweep(doubled, concurrency=0), "at least 1"),
+        (lambda: sweep(doubled, at_once=0), "at least 1"),
     ],
 )
 def test_a_sweep_that_is_declared_wrongly_says_how_to_declare_it(declare, fix):

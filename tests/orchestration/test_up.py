@@ -1,5 +1,7 @@
 """`handrail up` and `deploy`, and a flow of the user's own, on a real Prefect server."""
 
+import re
+
 import httpx2
 import psutil
 import pytest
@@ -26,6 +28,14 @@ def month_end():
 month_end()
 """
 
+RESERVED = """
+from handrail import workflow
+
+@workflow
+def echo(wait_for: str) -> str:
+    return wait_for
+"""
+
 
 def test_each_workflow_is_a_deployment_with_a_typed_form(site):
     deployment = site.api.deployment("pay")
@@ -47,11 +57,19 @@ def test_the_server_is_on_loopback_sends_no_telemetry_and_is_closed_to_other_sit
     assert "access-control-allow-origin" not in answer.headers
 
 
-def test_the_inbox_is_served_where_up_says(site):
+def test_the_inbox_is_served_where_up_says_and_links_to_prefect(site):
     inbox = f"http://127.0.0.1:{site.variables['HANDRAIL_INBOX_PORT']}"
     site.process.says(f"The inbox is at {inbox}")
     assert f"Inbox       {inbox}" in site.process.output
-    assert httpx2.get(f"{inbox}/sign-in", trust_env=False, timeout=60).is_success
+    flow_run = site.api.launch("pay", number="linked")
+    flow_run.reaches("Completed")
+    site.command("handrail", "accounts", "add", "reader")
+    link = re.search(r"http\S+", site.command("handrail", "accounts", "link", "reader"))[0]
+
+    with httpx2.Client(trust_env=False, timeout=60, follow_redirects=True) as reader:
+        reader.get(link)
+        page = reader.get(f"{inbox}/runs/{site.run_of(flow_run).id}")
+    assert f"{site.api.ui}/runs/flow-run/{flow_run.id}" in page.text
 
 
 def test_a_workflow_runs_once_inside_a_flow_of_the_users_own_that_is_retried(site):
@@ -97,3 +115,22 @@ def test_ctrl_c_leaves_no_process_and_a_restart_keeps_schedules_and_carries_runs
 def test_the_users_own_prefect_profile_is_left_alone(site):
     [profile] = (site.folder / "user" / ".prefect").iterdir()
     assert profile.read_text().endswith('"http://127.0.0.1:9/api"\n')
+
+
+def test_a_second_pool_gets_deployments_of_its_own(site):
+    assert "Deployed pay@night\n" in site.command("handrail", "deploy", "--pool", "night")
+
+    assert site.api("GET", "/deployments/name/pay/pay@night")["work_pool_name"] == "night"
+    assert site.api.deployment("pay")["work_pool_name"] == "handrail"
+    ours = {"work_pools": {"name": {"any_": ["night"]}}}
+    for deployment in site.api("POST", "/deployments/filter", ours):
+        site.api("DELETE", f"/deployments/{deployment['id']}")
+
+
+def test_a_parameter_that_prefect_keeps_for_itself_is_refused_with_the_fix(site):
+    (file := site.project / "flows" / "reserved.py").write_text(RESERVED)
+    try:
+        said = site.command("handrail", "deploy", code=2)
+    finally:
+        file.unlink()
+    assert "echo has a parameter 'wait_for'" in said and "Traceback" not in said

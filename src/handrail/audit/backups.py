@@ -1,13 +1,14 @@
 """Copies of a SQLite journal, made while it is in use and verified before they are kept."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from handrail.audit import stored
 from handrail.audit.files import new_file
 from handrail.audit.findings import Report
+from handrail.audit.locating import require_journal, sqlite_file
 from handrail.audit.verifying import verify
 from handrail.errors import InputError, JournalError
 from handrail.journal import schema
@@ -24,8 +25,9 @@ class Copy:
 
 def back_up(url: str, path: Path) -> Copy:
     """A damaged journal is copied all the same, and the report says so."""
-    stored.require_journal(url)
-    return _copy(_journal_file(url, "pg_dump"), path)
+    journal = _journal_file(url, "pg_dump")
+    require_journal(url)
+    return _copy(journal, path)
 
 
 def restore(path: Path, url: str) -> Copy:
@@ -47,7 +49,7 @@ def restore(path: Path, url: str) -> Copy:
 
 
 def _journal_file(url: str, program: str) -> Path:
-    if (file := stored.sqlite_file(url)) is None:
+    if (file := sqlite_file(url)) is None:
         raise InputError(
             f"This command is for a SQLite journal. For PostgreSQL use {program}, then "
             "`handrail audit verify`."
@@ -57,24 +59,33 @@ def _journal_file(url: str, program: str) -> Path:
 
 def _copy(source: Path, target: Path) -> Copy:
     with new_file(target) as draft:
-        _copy_pages(source, draft)
-        with closing(Database(f"sqlite:///{draft}")) as database:
+        is_current = _copy_pages(source, draft) == schema.known_versions()[-1]
+        # Opening upgrades a journal, and the release that wrote it must still read the copy.
+        opened = draft if is_current else shutil.copy(draft, draft.with_name("upgraded"))
+        with closing(Database(f"sqlite:///{opened}")) as database:
             report = verify(database)
             with database.plain(write=False) as sql:
                 rows = sql.all(
                     "SELECT id FROM runs WHERE status IN ('running', 'waiting', 'failed')"
                 )
-            # So that the copy is one file, which can be read where nothing can be written.
-            database.outside_transaction("PRAGMA journal_mode=DELETE")
+        # So that the copy is one file, which can be read where nothing can be written.
+        with closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA journal_mode=DELETE")
     return Copy(report, sorted(row["id"] for row in rows))
 
 
-def _copy_pages(source: Path, target: Path) -> None:
+def _copy_pages(source: Path, target: Path) -> str:
+    """Gives the journal's format."""
     try:
-        with closing(sqlite3.connect(source, 30)) as old, closing(sqlite3.connect(target)) as new:
+        with (
+            closing(sqlite3.connect(source, timeout=30)) as old,
+            closing(sqlite3.connect(target)) as new,
+        ):
             old.row_factory = sqlite3.Row
-            if schema.stored_version(Transaction(old, is_sqlite=True), is_sqlite=True) is None:
+            version = schema.stored_version(Transaction(old, is_sqlite=True), is_sqlite=True)
+            if version is None:
                 raise InputError(f"{source} is not a Handrail journal. Check the path.")
             old.backup(new)
+            return version
     except sqlite3.Error as error:
         raise JournalError(f"{source} cannot be copied: {error}. Nothing was written.") from None

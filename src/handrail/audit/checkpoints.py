@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handrail.audit import stored
-from handrail.audit.files import new_file, saved_text
+from handrail.audit.files import new_file, require_known, saved_text
 from handrail.audit.findings import Finding, Report
 from handrail.errors import InputError
 from handrail.journal.database import Database
@@ -53,10 +53,10 @@ class Checkpoint:
     def open(cls, path: Path) -> "Checkpoint":
         """A file that was cut short would vouch for fewer runs, so it is refused."""
         lines = _lines(path)
-        if not (last := next(lines, "")).startswith(f"{_HEADING} "):
+        require_known(path, last := next(lines, ""), _HEADING)
+        if not last.startswith(f"{_HEADING} "):
             raise InputError(
-                f"{path} is not a checkpoint that this release reads. "
-                "Give a file from `handrail audit checkpoint`."
+                f"{path} is not a checkpoint. Give a file from `handrail audit checkpoint`."
             )
         digest, runs = hashlib.sha256(), -1
         for line in lines:

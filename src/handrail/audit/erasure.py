@@ -1,5 +1,6 @@
 """Removes what may be personal from ended runs, and leaves their chains whole."""
 
+import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -21,6 +22,9 @@ from handrail.journal.records import Actor, StoredFile
 from handrail.journal.sql import Transaction
 
 Why = Literal["request", "retention"]
+
+ERASURE_NOTICE = "run.erased"
+"""The kind of notice at which the watchdog removes what Prefect keeps of the run."""
 
 
 @dataclass
@@ -133,7 +137,8 @@ def _erase(engine: Engine, line: list[History], by: Actor, why: Why, erasure: Er
         if not erasure.dry_run:
             erased = e.RunErased(at=engine.services.clock.now(), by=by, why=why)
             closing = partial(_closing_events, verified=history, erased=erased)
-            forget = partial(_forget, history=history, is_sqlite=journal.database.is_sqlite)
+            is_sqlite = journal.database.is_sqlite
+            forget = partial(_forget, history=history, at=erased.at, is_sqlite=is_sqlite)
             journal.visit(history.id).commit(closing, along=forget)
             erasure.problems += _remove_names(journal, engine.settings.home, history.started.files)
         erasure.erased.append(history.id)
@@ -152,7 +157,7 @@ def _closing_events(history: History, verified: History, erased: e.RunErased) ->
     return [*withdrawals, erased]
 
 
-def _forget(sql: Transaction, history: History, is_sqlite: bool) -> None:
+def _forget(sql: Transaction, history: History, at: float, is_sqlite: bool) -> None:
     started = history.started
     key = started.key and erased_key(started.key)
     sql.update("runs", {"salt": None, "title": ERASED, "key": key}, id=history.id)
@@ -162,6 +167,11 @@ def _forget(sql: Transaction, history: History, is_sqlite: bool) -> None:
         sql.update("tasks", {"title": ERASED, "reason": ERASED, "path": path}, id=task)
     for table in ("run_values", "run_files", "notices"):
         sql.execute(f"DELETE FROM {table} WHERE run_id = ?", history.id)
+    if history.launcher:
+        notice = {"id": secrets.token_hex(16), "channel": "prefect", "kind": ERASURE_NOTICE}
+        sql.insert(
+            "notices", [{**notice, "run_id": history.id, "at": at, "tries": 0, "next_at": 0}]
+        )
 
     if started.files and not is_sqlite:
         # Waits for a run that is starting with the same document, whose link is not yet visible.

@@ -11,12 +11,14 @@ from pydantic import BaseModel
 
 from handrail.audit import checkpoints, stored, story
 from handrail.audit.checkpoints import Checkpoint
-from handrail.audit.files import new_file, saved_text
+from handrail.audit.files import new_file, require_known, saved_text
 from handrail.audit.findings import DamageError, Finding, Report
 from handrail.audit.replaying import Replayed, replay
 from handrail.audit.verifying import require_intact
 from handrail.errors import InputError
 from handrail.journal.journal import Journal
+
+_FORMAT = "handrail-export 1"
 
 
 class _Link(BaseModel):
@@ -50,7 +52,7 @@ def export(journal: Journal, run_id: str) -> dict[str, Any]:
         "values": dict(chain.values),
         "documents": {d: base64.b64encode(journal.file(d)).decode() for d in digests},
     }
-    return {"format": "handrail-export 1", **story.tell(chain, replayed), "proof": proof}
+    return {"format": _FORMAT, **story.tell(chain, replayed), "proof": proof}
 
 
 def save(exported: dict[str, Any], path: Path) -> None:
@@ -94,11 +96,12 @@ def verify_export(path: Path, against: Sequence[Checkpoint] = ()) -> Report:
 def _load(path: Path) -> _Export:
     with saved_text(path) as text:
         try:
-            return _Export.model_validate(json.load(text))
+            if isinstance(document := json.load(text), dict):
+                require_known(path, str(document.get("format")), _FORMAT)
+            return _Export.model_validate(document)
         except (ValueError, RecursionError):
             raise InputError(
-                f"{path} is not a whole export that this release reads. "
-                "Give a file from `handrail audit export`."
+                f"{path} is not a whole export. Give a file from `handrail audit export`."
             ) from None
 
 

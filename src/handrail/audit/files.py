@@ -1,6 +1,7 @@
 """The files that leave the journal: checkpoints, exports and backups."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,13 @@ def new_file(path: Path) -> Iterator[Path]:
         raise InputError(
             f"{path} cannot be written: {error.strerror}. Give a path in a folder that has room."
         ) from None
+
+
+def require_known(path: Path, mark: str, known: str) -> None:
+    """`known` is the version mark that this release writes, such as `handrail-export 1`."""
+    kind, _, version = known.partition(" ")
+    if (found := re.match(rf"{kind} (\d{{1,9}})\b", mark)) and int(found[1]) > int(version):
+        raise InputError(f"{path} was written by a newer Handrail. Upgrade to read it.")
 
 
 @contextmanager

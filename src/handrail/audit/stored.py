@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from handrail.errors import InputError
 from handrail.journal.sql import Row, Transaction
@@ -45,16 +44,3 @@ def chain_of(sql: Transaction, run: Row) -> StoredChain:
         sql.all(in_order, run["id"]),
         {value["digest"]: value["data"] for value in values},
     )
-
-
-def sqlite_file(url: str) -> Path | None:
-    return Path(url.removeprefix("sqlite:///")).absolute() if url.startswith("sqlite:///") else None
-
-
-def require_journal(url: str) -> None:
-    """Opening would make an empty journal, and a mistyped folder would then pass as intact."""
-    if (file := sqlite_file(url)) and not (file.is_file() and file.stat().st_size):
-        raise InputError(
-            f"There is no journal at {file}. Run this in the project's folder, or set "
-            "HANDRAIL_HOME or HANDRAIL_DATABASE_URL."
-        )

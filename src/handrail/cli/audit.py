@@ -11,6 +11,7 @@ import typer
 from handrail.cli import connect, output
 from handrail.cli.options import As, AsJson, OfWorkflow, RunId, group
 from handrail.errors import InputError
+from handrail.wording import counted
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -31,7 +32,7 @@ def register(app: typer.Typer) -> None:
 def verify(
     checkpoints: Annotated[
         list[Path] | None,
-        typer.Option("--checkpoint", metavar="FILE", help="Also compare with this; repeatable."),
+        typer.Option("--checkpoint", metavar="FILE", help="Compare with this too; repeatable."),
     ] = None,
     exported: Annotated[
         Path | None,
@@ -56,9 +57,8 @@ def verify(
 
 
 def checkpoint(file: NewFile, as_json: AsJson = False) -> None:
-    """Record where each chain ends. For a later `verify --checkpoint`."""
+    """Record where each run stands, for a later `verify`."""
     from handrail.audit.checkpoints import Checkpoint
-    from handrail.cli.formats import counted
 
     with _engine() as engine:
         taken = Checkpoint.take(engine.journal.database, file)
@@ -73,7 +73,9 @@ def export(
     run_id: RunId,
     file: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]"),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="A new file. [default: standard output]"
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -93,7 +95,7 @@ def export(
 
 
 def erase(
-    run_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="The run's id.")] = None,
+    run_id: Annotated[str | None, typer.Argument(metavar="ID", help="The run's id.")] = None,
     days: Annotated[
         int | None,
         typer.Option(
@@ -105,13 +107,17 @@ def erase(
         ),
     ] = None,
     workflow: OfWorkflow = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the runs.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the runs, and erase nothing.")
+    ] = False,
     name: As = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove runs' values and documents for good. Their forks are erased with them."""
+    """Remove runs' values and documents for good.
+
+    Give one ended run's ID, or --older-than. A run's forks are erased with it.
+    """
     from handrail.audit import erasure
-    from handrail.cli.formats import counted
 
     with _engine() as engine:
         by = connect.person(engine, name)
@@ -129,7 +135,7 @@ def erase(
         verb = "Would erase" if dry_run else "Erased"
         print(*done.erased, f"{verb} {counted(len(done.erased), 'run')}.", sep="\n")
         if done.launched:
-            print("Prefect keeps its own parameters, logs and artifacts. Delete them there:")
+            print("The watchdog of `handrail up` or `worker` clears these flow runs in Prefect:")
             print(*map(output.safe, sorted(set(done.launched.values()))), sep="\n")
         if done.sharing:
             print("These runs were given the same documents, and keep them:")
@@ -138,7 +144,7 @@ def erase(
 
 
 def scrub(as_json: AsJson = False) -> None:
-    """Finish an interrupted erasure. Or one that was made on another machine."""
+    """Finish an erasure that was interrupted, or made elsewhere."""
     from handrail.audit import scrubbing
 
     with _engine() as engine:
@@ -151,7 +157,10 @@ def scrub(as_json: AsJson = False) -> None:
 
 
 def backup(file: NewFile, as_json: AsJson = False) -> None:
-    """Copy a SQLite journal and verify the copy. The journal may be in use."""
+    """Copy a SQLite journal and verify the copy.
+
+    The journal may be in use. For PostgreSQL, use pg_dump.
+    """
     from handrail.audit import backups
     from handrail.settings import Settings
 
@@ -164,7 +173,10 @@ def restore(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file from `audit backup`.")],
     as_json: AsJson = False,
 ) -> None:
-    """Restore a SQLite journal and verify it. It overwrites nothing."""
+    """Restore a SQLite journal and verify it.
+
+    It overwrites nothing: stop every Handrail process, and move the old journal away first.
+    """
     from handrail.audit import backups
     from handrail.settings import Settings
 
@@ -179,7 +191,7 @@ def restore(
 
 
 def _engine() -> "AbstractContextManager[Engine]":
-    from handrail.audit.stored import require_journal
+    from handrail.audit.locating import require_journal
     from handrail.settings import Settings
 
     require_journal(Settings.load().database_url)
@@ -187,8 +199,6 @@ def _engine() -> "AbstractContextManager[Engine]":
 
 
 def _conclude(report: "Report", as_json: bool, **more: Any) -> NoReturn:
-    from handrail.cli.formats import counted
-
     if as_json:
         output.print_json(report.as_json() | more)
     else:

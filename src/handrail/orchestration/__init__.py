@@ -2,7 +2,7 @@
 
 `flows` wraps each workflow and sweep in a Prefect flow, which `deploying` registers. A run that
 waits suspends its flow run (`asking`). Whatever happens while no process is there, such as a
-decision or a death, the `reconciler` finds in the journal and passes on to Prefect.
+decision or a death, the `watchdog` finds in the journal and passes on to Prefect.
 """
 
 from typing import TYPE_CHECKING

@@ -14,8 +14,10 @@ from prefect.utilities.callables import parameter_schema
 
 from handrail.engine.loading import AnyWorkflow
 from handrail.errors import InputError
-from handrail.orchestration.flows import declared_in, flow_of
+from handrail.orchestration.flows import flow_of
 from handrail.orchestration.launchers import SWEEP_TAG, TAG
+from handrail.orchestration.options import deployment_name
+from handrail.orchestration.project import declared_in
 from handrail.orchestration.sweeps import Sweep
 from handrail.settings import Settings
 
@@ -23,8 +25,8 @@ ENTRY_POINTS = "handrail.orchestration.deployed"
 
 
 def deploy(client: SyncPrefectClient, settings: Settings, pool: str) -> list[str]:
-    """Gives their names. A deployment is named after its pool."""
-    declared = declared_in(settings)
+    """Gives the names of the deployments."""
+    declared = declared_in(settings.project)
     if not declared:
         raise InputError(
             f"There is no workflow in {settings.project / 'flows'}. Go to your project, "
@@ -56,7 +58,7 @@ def _pool_type(client: SyncPrefectClient, pool: str) -> str:
 def _register(
     client: SyncPrefectClient, declared: AnyWorkflow | Sweep, pool: str, variables: dict[str, str]
 ) -> str:
-    flow, name = flow_of(declared), f"{declared.name}/{pool}"
+    flow, name = flow_of(declared), deployment_name(declared.name, pool)
     workflow = declared.workflow if isinstance(declared, Sweep) else declared
     tags = [TAG, SWEEP_TAG] if isinstance(declared, Sweep) else [TAG]
     schema = parameter_schema(flow.fn)
@@ -68,13 +70,13 @@ def _register(
     }
 
     try:
-        existing = client.read_deployment_by_name(name)
+        existing = client.read_deployment_by_name(f"{declared.name}/{name}")
     except ObjectNotFound:
         every = declared.every if isinstance(declared, Sweep) else None
         schedules = [IntervalSchedule(interval=every)] if every else []
         client.create_deployment(
             client.create_flow_from_name(declared.name),
-            pool,
+            name,
             tags=tags,
             job_variables=variables,
             schedules=[DeploymentScheduleCreate(schedule=one) for one in schedules],
@@ -85,7 +87,7 @@ def _register(
 
     # Creating it anew would delete the schedules, and all else that was set in the UI.
     update = DeploymentUpdate(
-        tags=sorted({*existing.tags, *tags}),
+        tags=sorted({*existing.tags} - {SWEEP_TAG} | {*tags}),
         job_variables=variables | (existing.job_variables or {}),
         parameters={n: v for n, v in existing.parameters.items() if n in schema.properties},
         parameter_openapi_schema=schema.model_dump_for_openapi(),

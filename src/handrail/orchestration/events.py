@@ -1,7 +1,5 @@
-"""Passes the journal's notices on as Prefect events, for automations."""
+"""Passes a notice of the journal on as a Prefect event, for automations."""
 
-import time
-from functools import partial
 from uuid import UUID
 
 from prefect.client.orchestration import SyncPrefectClient
@@ -9,23 +7,17 @@ from prefect.events import Event
 
 from handrail.engine.engine import Engine
 from handrail.engine.views import moment
-from handrail.errors import InputError
-from handrail.journal import notices
+from handrail.journal.journal import ErasedError
 from handrail.journal.tables import NoticeRow
 from handrail.orchestration.launchers import flow_run_of
 
 
-def emit_due(engine: Engine, client: SyncPrefectClient, inbox: str | None) -> int:
-    send = partial(_send, engine, client, inbox)
-    return notices.deliver(engine.journal.database, "prefect", send, time.time())
-
-
-def _send(engine: Engine, client: SyncPrefectClient, inbox: str | None, notice: NoticeRow) -> bool:
+def emit(engine: Engine, client: SyncPrefectClient, notice: NoticeRow, inbox: str | None) -> None:
     """An event holds ids and names from the code: Prefect keeps it, and erasing cannot reach it."""
     try:
         history = engine.journal.read(notice.run_id)
-    except InputError:
-        return True  # The run has been erased.
+    except ErasedError:
+        return
 
     workflow = history.started.workflow
     payload: dict[str, object] = {"run": history.id, "workflow": workflow}
@@ -59,4 +51,3 @@ def _send(engine: Engine, client: SyncPrefectClient, inbox: str | None, notice: 
     )
     # `emit_event` does not say whether the server has the event, and the outbox must know.
     client.request("POST", "/events", json=[event.model_dump(mode="json")])
-    return True

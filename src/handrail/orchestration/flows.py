@@ -19,7 +19,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from handrail.engine.calling import in_thread
 from handrail.engine.engine import Engine
-from handrail.engine.loading import AnyWorkflow, Catalogue
+from handrail.engine.loading import AnyWorkflow
 from handrail.engine.views import Run
 from handrail.errors import DefinitionError, HandrailError, InputError
 from handrail.journal.journal import ErasedError
@@ -27,21 +27,12 @@ from handrail.orchestration import asking, states, summaries
 from handrail.orchestration.launchers import ADOPTS_TAG, launcher_of, runs_of
 from handrail.orchestration.options import PrefectOptions, inbox_url
 from handrail.orchestration.sweeping import Sweeping
-from handrail.orchestration.sweeps import Sweep, imported_sweeps
+from handrail.orchestration.sweeps import Sweep
 from handrail.orchestration.task_runs import TaskRuns
 from handrail.settings import Settings
 
 AnyFlow = Flow[..., Any]
 Body = Callable[[SyncPrefectClient, FlowRun, Mapping[str, Any]], State[Any]]
-
-
-def declared_in(settings: Settings) -> dict[str, AnyWorkflow | Sweep]:
-    workflows = Catalogue(settings.project).all()
-    sweeps = imported_sweeps(settings.project / "flows")
-    if both := sorted(workflows.keys() & sweeps.keys()):
-        raise DefinitionError(f"A workflow and a sweep are both called {both[0]}. Rename one.")
-    swept = {sweep.workflow.name: sweep.workflow for sweep in sweeps.values()}
-    return {**swept, **{workflow.name: workflow for workflow in workflows.values()}, **sweeps}
 
 
 def flow_of(declared: AnyWorkflow | Sweep) -> AnyFlow:
@@ -61,7 +52,7 @@ def only_for_show(what: str) -> Iterator[None]:
 
 @contextmanager
 def _heartbeat(client: SyncPrefectClient, flow_run: FlowRun) -> Iterator[None]:
-    """A sign of life for the reconciler while no lease gives one, as when a sweep is searching."""
+    """A sign of life for the watchdog while no lease gives one, as when a sweep is searching."""
     seconds, done = PrefectOptions.of(Settings.load()).grace_seconds / 3, threading.Event()
 
     def beat() -> None:
@@ -82,7 +73,7 @@ def _is_news(record: logging.LogRecord) -> bool:
     return not isinstance(raised, FailedRun | CancelledRun | CrashedRun)
 
 
-def _flow(name: str, model: Callable[..., Any], body: Body) -> AnyFlow:
+def _flow(name: str, function: Callable[..., Any], body: Body) -> AnyFlow:
     def launch(*args: Any, **kwargs: Any) -> State[Any]:
         context = FlowRunContext.get()
         assert context is not None and context.flow_run is not None
@@ -97,18 +88,22 @@ def _flow(name: str, model: Callable[..., Any], body: Body) -> AnyFlow:
             get_run_logger().error("%s", error)
             return Failed(message=str(error))
         except Exception as error:
-            # The fault is not the run's, so the reconciler should launch it again.
+            # The fault is not the run's, so the watchdog should launch it again.
             get_run_logger().error("%s", error, exc_info=not isinstance(error, HandrailError))
             return Crashed(message=f"{type(error).__name__}: {error}")
 
     # Prefect builds the parameter form from these.
-    signature = inspect.signature(model, eval_str=True).replace(return_annotation=Any)
+    signature = inspect.signature(function, eval_str=True).replace(return_annotation=Any)
+    if taken := sorted(signature.parameters.keys() & {"return_state", "wait_for"}):
+        raise DefinitionError(
+            f"{name} has a parameter '{taken[0]}', a name that Prefect keeps for itself. Rename it."
+        )
     launch.__signature__ = signature  # type: ignore[attr-defined]
     launch.__annotations__ = {
         p.name: p.annotation for p in signature.parameters.values() if p.annotation is not p.empty
     }
     launch.__name__ = launch.__qualname__ = name
-    launch.__doc__ = model.__doc__
+    launch.__doc__ = function.__doc__
     # A run that resumes has its inputs in the journal, whatever the parameters have since become.
     return Flow(
         launch,
@@ -179,8 +174,8 @@ def _sweep(
 
         rows, passed = runs_of(engine.journal.database, flow_run.id), sweeping.passed
         with only_for_show("The summary"):
-            text = summaries.of_sweep(engine, rows, passed, inbox_url(engine.settings))
-            summaries.publish(client, flow_run.id, f"sweep-{flow_run.id}", text)
+            inbox = inbox_url(engine.settings)
+            summaries.publish_sweep(engine, client, flow_run.id, rows, passed, inbox)
 
     if isinstance(fault, HandrailError):
         raise fault

@@ -74,6 +74,7 @@ def _examine(file: Path, parameter: str, settle_seconds: float) -> Item | Later:
 
     if _version(file.stat()) != _version(before):
         return Later(file.name, "It changed while it was read.")
+    # The journal keeps this key. In another form, every file would be run again.
     return Item(f"file:{digest}", {parameter: file}, file.name)
 
 

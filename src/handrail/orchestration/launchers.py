@@ -1,4 +1,7 @@
-"""Which runs of the journal belong to which flow run."""
+"""Which runs of the journal belong to which flow run.
+
+The prefix is stored in journals and the tags in Prefect, so none of them may change.
+"""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -29,6 +32,12 @@ def flow_run_of(launcher: str | None) -> UUID | None:
         return UUID(launcher.removeprefix(_PREFIX))
     except ValueError:
         return None
+
+
+def flow_run_of_run(database: Database, run_id: str) -> UUID | None:
+    """From its row, which an erased run still has."""
+    row = database.glance("SELECT launcher FROM runs WHERE id = ?", run_id)
+    return flow_run_of(row["launcher"]) if row else None
 
 
 def runs_of(database: Database, flow_run_id: UUID, status: str | None = None) -> Sequence[RunRow]:

@@ -1,15 +1,19 @@
 """The table `[prefect]`."""
 
 import os
+from typing import Self
 
 from pydantic import BaseModel, NonNegativeInt, PositiveFloat, PositiveInt
 
 from handrail.settings import Settings
 
+INBOX_URL = "HANDRAIL_INBOX_URL"
+_USUAL_POOL = "handrail"
+
 
 class PrefectOptions(BaseModel):
-    pool: str = "handrail"
-    limit: PositiveInt = 4
+    pool: str = _USUAL_POOL
+    at_once: PositiveInt = 4
     """Flow runs at a time, on one worker."""
     poll_seconds: PositiveFloat = 1
     survey_seconds: PositiveFloat = 10
@@ -18,11 +22,14 @@ class PrefectOptions(BaseModel):
     max_recoveries: NonNegativeInt = 5
 
     @classmethod
-    def of(cls, settings: Settings) -> "PrefectOptions":
-        return settings.section("prefect", cls)
+    def of(cls, settings: Settings, **flags: object) -> Self:
+        given = {name: value for name, value in flags.items() if value is not None}
+        return settings.section("prefect", cls).model_copy(update=given)
 
 
-INBOX_URL = "HANDRAIL_INBOX_URL"
+def deployment_name(flow: str, pool: str) -> str:
+    """Prefect's lists show this, not the flow's name. Schedules hang on it: it cannot change."""
+    return flow if pool == _USUAL_POOL else f"{flow}@{pool}"
 
 
 def inbox_url(settings: Settings) -> str | None:

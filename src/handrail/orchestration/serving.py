@@ -1,4 +1,4 @@
-"""What `handrail up`, `deploy`, `worker` and `reconcile` do.
+"""What `handrail up`, `deploy`, `worker` and `watchdog` do.
 
 Prefect is imported late here, once `environment` has been put in place.
 """
@@ -70,9 +70,9 @@ def up(
             children.append(stack.enter_context(_server(settings, variables, port)))
 
         # While the server starts.
-        from handrail.orchestration import deploying, flows
+        from handrail.orchestration import deploying, project
 
-        flows.declared_in(settings)
+        project.declared_in(settings.project)
         if not api:
             _await_server(children[0], variables["PREFECT_API_URL"])
         with _client() as client:
@@ -86,7 +86,8 @@ def up(
         if inbox:
             say(f"Inbox       {inbox.url}")
             arguments = ["handrail", "inbox", "--port", str(inbox.port)]
-            children.append(stack.enter_context(Child("inbox", arguments, inherited)))
+            with_link = inherited | {"PREFECT_UI_URL": variables["PREFECT_UI_URL"]}
+            children.append(stack.enter_context(Child("inbox", arguments, with_link)))
         say("Ready. Ctrl-C stops it all; runs carry on at the next start.")
         _supervise(engine, options, children)
 
@@ -109,14 +110,14 @@ def work(settings: Settings, options: PrefectOptions) -> None:
         _supervise(engine, options, [worker])
 
 
-def reconcile(settings: Settings, options: PrefectOptions, once: bool) -> None:
+def watchdog(settings: Settings, options: PrefectOptions, once: bool) -> None:
     _use_given_server(settings, options)
-    from handrail.orchestration.reconciler import Reconciler
+    from handrail.orchestration.watchdog import Watchdog
 
     with _until_stopped() as stack:
         engine = stack.enter_context(Engine())
         if once:
-            Reconciler(engine, stack.enter_context(_client()), options).reconcile()
+            Watchdog(engine, stack.enter_context(_client()), options).patrol()
         else:
             _supervise(engine, options, [])
 
@@ -145,11 +146,11 @@ def _worker(
     log_file: Path | None = None,
 ) -> Iterator[Child]:
     from handrail.orchestration.launchers import by_flow_run
-    from handrail.orchestration.reconciler import Reconciler
+    from handrail.orchestration.watchdog import Watchdog
 
     arguments = [
         *("prefect", "worker", "start", "--pool", options.pool, "--type", "process"),
-        *("--limit", str(options.limit), "--install-policy", "never"),
+        *("--limit", str(options.at_once), "--install-policy", "never"),
     ]
     with Child("worker", arguments, variables, log_file) as worker:
         yield worker
@@ -157,42 +158,41 @@ def _worker(
 
     def hand_back() -> None:
         with _client() as client:
-            Reconciler(engine, client, options).hand_back(at_work)
+            Watchdog(engine, client, options).hand_back(at_work)
 
     # Prefect leaves them Running. Should this fail, they are recovered after the grace period.
     wait([in_thread(hand_back)], _HAND_BACK_SECONDS)
 
 
 def _supervise(engine: Engine, options: PrefectOptions, children: Sequence[Child]) -> None:
-    """The reconciler has a thread of its own, as it may wait long for a server that is away."""
+    """The watchdog has a thread of its own, as it may wait long for a server that is away."""
     stop = threading.Event()
-    reconciling = in_thread(lambda: _keep_reconciling(engine, options, stop))
+    patrolling = in_thread(lambda: _keep_patrolling(engine, options, stop))
     try:
-        while not reconciling.done():
+        while not patrolling.done():
             for child in children:
                 child.keep_alive()
             time.sleep(1)
-        reconciling.result()
+        patrolling.result()
     finally:
         stop.set()
 
 
-def _keep_reconciling(engine: Engine, options: PrefectOptions, stop: threading.Event) -> None:
-    from handrail.orchestration.reconciler import Reconciler
+def _keep_patrolling(engine: Engine, options: PrefectOptions, stop: threading.Event) -> None:
+    from handrail.orchestration.watchdog import Watchdog
 
     fault, next_survey = None, 0.0
     while not stop.is_set():
         try:
             with _client() as client:
-                reconciler = Reconciler(engine, client, options)
                 while not stop.wait(options.poll_seconds):
                     if survey := time.monotonic() >= next_survey:
                         next_survey = time.monotonic() + options.survey_seconds
-                    reconciler.reconcile(survey=survey)
+                    Watchdog(engine, client, options).patrol(survey=survey)
                     fault = None
         except Exception as error:
             if str(error) != fault and not stop.is_set():
-                log.warning("Reconciling is held up, and is tried again. %s", error)
+                log.warning("The watchdog is held up, and tries again. %s", error)
             fault, next_survey = str(error), 0
             stop.wait(max(options.poll_seconds, 2))
 

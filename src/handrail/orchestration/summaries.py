@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
@@ -16,12 +15,13 @@ from handrail.journal.journal import ErasedError
 from handrail.journal.tables import RunRow
 from handrail.orchestration.markdown import link, literal, table
 from handrail.orchestration.sweeping import Passed
+from handrail.wording import dollars
 
 _MOST_ROWS = 1000
 _MOST_EXPLAINED = 200
 
 
-def publish(client: SyncPrefectClient, flow_run_id: UUID, key: str, text: str) -> None:
+def _publish(client: SyncPrefectClient, flow_run_id: UUID, key: str, text: str) -> None:
     """Each launch rewrites the one artifact, so none shows a task that is no longer open."""
     same = ArtifactFilter(key=ArtifactFilterKey(any_=[key]))
     if earlier := client.read_artifacts(artifact_filter=same, limit=1):
@@ -35,7 +35,18 @@ def publish(client: SyncPrefectClient, flow_run_id: UUID, key: str, text: str) -
 def publish_run(
     client: SyncPrefectClient, flow_run_id: UUID, run: Run[Any], inbox: str | None
 ) -> None:
-    publish(client, flow_run_id, f"run-{run.id}-{flow_run_id.hex[-6:]}", of_run(run, inbox))
+    _publish(client, flow_run_id, f"run-{run.id}-{flow_run_id.hex[-6:]}", of_run(run, inbox))
+
+
+def publish_sweep(
+    engine: Engine,
+    client: SyncPrefectClient,
+    flow_run_id: UUID,
+    rows: Sequence[RunRow],
+    passed: Passed,
+    inbox: str | None,
+) -> None:
+    _publish(client, flow_run_id, f"sweep-{flow_run_id}", _of_sweep(engine, rows, passed, inbox))
 
 
 def of_run(run: Run[Any], inbox: str | None) -> str:
@@ -43,7 +54,7 @@ def of_run(run: Run[Any], inbox: str | None) -> str:
     parts = [
         f"## {run.status.capitalize()}",
         f"Run {link(run.id, inbox, f'runs/{run.id}')} of {literal(run.workflow)}. "
-        f"Model calls: {spent.calls}. Tokens: {spent.tokens}. Cost: {_dollars(run.cost)}.",
+        f"Model calls: {spent.calls}. Tokens: {spent.tokens}. Cost: {dollars(run.cost)}.",
     ]
     if run.history.started.model:
         parts.append(f"Model: {literal(run.history.started.model)}")
@@ -53,7 +64,7 @@ def of_run(run: Run[Any], inbox: str | None) -> str:
         parts.append(f"Output: {literal(run.history.output)}")
 
     rows = [
-        (literal(step.path), step.kind, step.fate, f"{step.seconds:.2f}", _dollars(step.spent.cost))
+        (literal(step.path), step.kind, step.fate, f"{step.seconds:.2f}", dollars(step.spent.cost))
         for step in steps
     ]
     parts += _section("Steps", ("Step", "Kind", "Fate", "Seconds", "Cost"), rows)
@@ -74,7 +85,7 @@ def tally(rows: Sequence[RunRow], passed: Passed) -> str:
     return ", ".join(f"{count} {what}" for what, count in counts.items()) or "Nothing new"
 
 
-def of_sweep(engine: Engine, rows: Sequence[RunRow], passed: Passed, inbox: str | None) -> str:
+def _of_sweep(engine: Engine, rows: Sequence[RunRow], passed: Passed, inbox: str | None) -> str:
     def note(row: RunRow) -> str:
         try:
             run = engine.get_run(row.id)
@@ -118,7 +129,3 @@ def _outcome(task: Task) -> str:
         return task.status
     mark = "" if decided.by.authenticated else " (unauthenticated)"
     return f"{decided.action.replace('_', ' ')}, by {literal(decided.by.name)}{mark}"
-
-
-def _dollars(cost: Decimal | None) -> str:
-    return "unknown" if cost is None else f"{cost:.4f} USD" if cost else "0"

@@ -109,7 +109,7 @@ class Sweeping:
             except HandrailError as error:
                 self.passed.refused.append(Later(name, str(error)))
 
-        while len(self._under_way) >= self._sweep.concurrency:
+        while len(self._under_way) >= self._sweep.at_once:
             self._collect()
         self._under_way.add(in_thread(guarded))
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import count
 from typing import Any
 from uuid import UUID
@@ -20,37 +21,39 @@ from prefect.client.schemas.objects import FlowRun, State
 from prefect.exceptions import ObjectNotFound, PrefectHTTPStatusError
 from prefect.states import Cancelled, Failed, Scheduled
 
+from handrail.audit.erasure import ERASURE_NOTICE
 from handrail.engine import tasks
 from handrail.engine.engine import Engine
 from handrail.errors import DecisionError, HandrailError
 from handrail.journal import events as e
-from handrail.journal import owners
+from handrail.journal import notices, owners
 from handrail.journal.database import Database
 from handrail.journal.history import History
 from handrail.journal.journal import ErasedError
 from handrail.journal.records import Failure
-from handrail.journal.tables import RunRow
-from handrail.orchestration import events, states, summaries
+from handrail.journal.tables import NoticeRow, RunRow
+from handrail.orchestration import erasing, events, states, summaries
 from handrail.orchestration.launchers import (
     ADOPTS_TAG,
     SWEEP_TAG,
     TAG,
     by_flow_run,
     can_move,
+    flow_run_of_run,
     runs_of,
 )
-from handrail.orchestration.options import PrefectOptions, inbox_url
+from handrail.orchestration.options import PrefectOptions, deployment_name, inbox_url
 from handrail.orchestration.remedies import Remedy, remedy
 
 log = logging.getLogger(__name__)
 
 _PAGE = 200
-_LOCK = int.from_bytes(b"reconcil")
+_LOCK = int.from_bytes(b"watchdog")
 _UNSETTLED = ("PENDING", "RUNNING", "PAUSED", "CANCELLING", "CRASHED")
 _FAILURES_WATCHED = timedelta(days=1)
 
 
-class Reconciler:
+class Watchdog:
     def __init__(self, engine: Engine, client: SyncPrefectClient, options: PrefectOptions) -> None:
         self._engine = engine
         self._database = engine.journal.database
@@ -58,13 +61,14 @@ class Reconciler:
         self._options = options
         self._inbox = inbox_url(engine.settings)
 
-    def reconcile(self, *, survey: bool = True) -> None:
+    def patrol(self, *, survey: bool = True) -> None:
         """Without `survey`, it looks only at runs that can move, which costs one query if none."""
         with _alone(self._database) as alone:
             if not alone:
                 return
             if survey:
-                self._engine.enforce_deadlines()
+                with self._apart("A deadline"):
+                    self._engine.enforce_deadlines()
                 unfinished = by_flow_run(self._database, "running", "waiting")
                 found = self._unsettled()
             else:
@@ -82,7 +86,7 @@ class Reconciler:
                 for row in filter(can_move, unfinished[deleted]):
                     with self._apart(f"Run {row.id}"):
                         self._adopt(row)
-            events.emit_due(self._engine, self._client, self._inbox)
+            self._pass_notices_on()
 
     def hand_back(self, at_work: Mapping[UUID, Sequence[RunRow]]) -> None:
         """Reschedule those of these flow runs that were stopped with a worker on this machine."""
@@ -94,6 +98,22 @@ class Reconciler:
         for flow_run in self._by_id(stopped).values():
             if flow_run.state and flow_run.state.is_running():
                 self._schedule(flow_run, states.RECOVERING, "Its worker was stopped.")
+
+    def _pass_notices_on(self) -> None:
+        @cache  # A sweep's flow run may have lost a thousand runs.
+        def follow_erasure(flow_run_id: UUID) -> bool:
+            return erasing.follow_erasure(self._engine, self._client, flow_run_id, self._inbox)
+
+        def send(notice: NoticeRow) -> bool:
+            with self._apart(f"A notice of run {notice.run_id}"):
+                if notice.kind == ERASURE_NOTICE:
+                    flow_run_id = flow_run_of_run(self._database, notice.run_id)
+                    return flow_run_id is None or follow_erasure(flow_run_id)
+                events.emit(self._engine, self._client, notice, self._inbox)
+                return True
+            return False
+
+        notices.deliver(self._database, "prefect", send, time.time())
 
     def _mend(self, flow_run: FlowRun, unfinished: Sequence[RunRow] | None) -> None:
         if not self._remedy(flow_run, unfinished or runs_of(self._database, flow_run.id)):
@@ -194,9 +214,9 @@ class Reconciler:
 
     def _adopt(self, row: RunRow) -> None:
         """Its flow run was deleted, or the server's database was lost."""
-        name = f"{row.workflow}/{self._options.pool}"
+        name = deployment_name(row.workflow, self._options.pool)
         try:
-            deployment = self._client.read_deployment_by_name(name)
+            deployment = self._client.read_deployment_by_name(f"{row.workflow}/{name}")
         except ObjectNotFound:
             raise HandrailError(f"There is no deployment {name}. Run `handrail deploy`.") from None
         self._client.create_flow_run_from_deployment(
@@ -253,7 +273,7 @@ class Reconciler:
         try:
             yield
         except (HandrailError, ObjectNotFound, PrefectHTTPStatusError) as error:
-            log.warning("%s could not be reconciled. %s", name, error)
+            log.warning("%s could not be seen to. %s", name, error)
 
 
 @contextmanager
@@ -267,7 +287,7 @@ def _alone(database: Database) -> Iterator[bool]:
             yield bool(row and row["taken"])
         return
 
-    lock = FileLock(f"{database}.reconciler")
+    lock = FileLock(f"{database}.watchdog")
     try:
         lock.acquire(blocking=False)
     except Timeout:
