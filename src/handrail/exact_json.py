@@ -12,8 +12,13 @@ def read_json(text: str | bytes) -> Any:
     """Raises a `ValueError`. A number that a float would round stays text, for a Decimal field."""
     if isinstance(text, bytes):
         text = text.decode(json.detect_encoding(text))
-    # Stricter than `json` about depth and about halves of characters.
-    from_json(text, allow_inf_nan=False)
+    try:
+        # Stricter than `json` about depth and about halves of characters.
+        from_json(text.encode(), allow_inf_nan=False)
+    except ValueError as error:
+        if "recursion limit" in str(error):
+            raise ValueError("it is nested beyond any usable depth") from None
+        raise
     return json.loads(text, parse_float=_fraction, object_pairs_hook=_once_each)
 
 

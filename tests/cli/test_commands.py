@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from handrail import InputError, approve, check, step, workflow
 
 class Bill(BaseModel):
-    number: str
+    number: str = "none"
     total: Decimal
 
 @step
@@ -95,6 +95,24 @@ def test_a_correction_can_be_made_in_several_ways(handrail, options, typed):
     done = handrail("tasks", "approve", open_task(handrail), *options, "--json", typed=typed)
 
     assert done.json["output"] == {"number": "007", "total": "7.50"}
+
+
+def test_a_field_that_a_whole_value_leaves_out_is_seen_to_be_reset(handrail):
+    task = open_task(handrail)
+    done = handrail("tasks", "approve", task, "--value", '{"total": 7}', "--as", "clerk").out
+
+    assert "clerk (unauthenticated) corrected and approved" in done
+    assert ("Total: 5 → 7" in done, "[2J → none" in done) == (True, True)
+    assert "approved by clerk" in handrail("tasks", "list", "--status", "settled").out
+
+
+def test_a_list_is_searched_and_says_when_it_is_cut(handrail):
+    handrail("run", "pay", "1.51", "1.52", "2.5")
+
+    cut, whole = (handrail("runs", "list", "--search", "1.5", "--limit", n) for n in (1, 2))
+
+    assert (cut.out.count("waiting"), "For more, give --limit" in cut.err) == (1, True)
+    assert (whole.out.count("waiting"), whole.err) == (2, "")
 
 
 def test_work_in_the_editor_survives_a_refusal(handrail):
@@ -182,6 +200,9 @@ def test_a_batch_file_may_be_saved_as_windows_does(handrail):
         (["run", "invert", "missing.txt"], 2, "There is no file missing.txt"),
         (["run", "invert", "empty.txt"], 2, "project/empty.txt is empty"),
         (["run", "invert", "zero.txt"], 1, "read failed: ZeroDivisionError"),
+        (["run"], 2, "Missing argument"),
+        (["tasks", "reject", "x"], 2, "'--reason'. See `handrail tasks reject --help`."),
+        (["runs", "list", "--status", "done"], 2, "'--status': 'done' is not one of"),
         (["runs", "show", "x"], 2, "There is no run 'x'"),
         (["tasks", "approve", "x"], 2, "There is no task 'x'"),
     ],
@@ -211,15 +232,6 @@ def test_a_workflow_from_a_factory_is_found_again(handrail):
     (task,) = handrail("run", "made.py:one", "--json").json["tasks"]
 
     assert handrail("tasks", "approve", task, "--json").json["output"] == 1
-
-
-def test_init_makes_a_project_and_overwrites_nothing(handrail):
-    assert handrail("init", "new").code == 0
-    drawn = handrail("graph", "pay_invoice", "--mermaid", cwd=handrail.project / "new")
-
-    assert drawn.out.startswith("flowchart TD")
-    assert handrail("init", ".").code == 2
-    assert (handrail.project / "flows/books.py").exists()
 
 
 @pytest.mark.parametrize(

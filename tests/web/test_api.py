@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from handrail import Reviewer
 from tests.web import office
 
 FLOWS = """
@@ -171,6 +172,42 @@ def test_a_refused_value_lists_its_problems_and_a_late_decision_names_the_winner
     )
     assert "already approved by clerk" in late.json()["error"]
     assert [bill.total for bill in ledger] == [Decimal("7.10")]
+
+
+def test_a_remark_on_an_approval_overrides_no_check(program, ask):
+    task = ask()
+
+    def decide(**text):
+        body = {"action": "approve", "value": task.value | {"total": "7"}, **text}
+        return program.post(f"/api/tasks/{task.id}/decision", json=body).json()
+
+    assert "approve takes 'override', not 'reason'" in decide(reason="Looks good.")["error"]
+    assert decide(override="A rebate.")["decision"]["reason"] == "A rebate."
+
+
+def test_a_name_that_stands_twice_in_a_body_is_refused(program, ask):
+    body, headers = (
+        '{"action": "reject", "action": "approve"}',
+        {"Content-Type": "application/json"},
+    )
+
+    answer = program.post(f"/api/tasks/{ask().id}/decision", content=body, headers=headers)
+
+    assert (answer.status_code, "'action' twice" in answer.json()["error"]) == (400, True)
+
+
+def test_the_api_and_the_commands_give_the_same_json(program, ask, misread, engine, handrail):
+    engine.approve(ask(office.pay_with_two).id, by=Reviewer("controller", ["finance"]))
+    engine.reject(misread.id, by="clerk", reason="No")
+    same = {
+        "runs": ("runs", "list"),
+        f"runs/{misread.run_id}": ("runs", "show", misread.run_id),
+        "tasks": ("tasks", "list"),
+        f"tasks/{misread.id}": ("tasks", "show", misread.id),
+    }
+
+    for route, command in same.items():
+        assert program.get(f"/api/{route}").json() == handrail(*command, "--json").json
 
 
 def test_tasks_are_paged_even_while_they_are_being_decided(program, ask, engine):

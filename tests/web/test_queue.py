@@ -87,6 +87,12 @@ def test_the_next_task_stays_inside_the_search(clerk, ask):
     assert page.path == f"/tasks/{other.id}"
 
 
+def test_a_search_for_the_word_all_is_kept_too(clerk, ask):
+    task = ask(supplier="Tall Trees")
+
+    assert f"/tasks/{task.id}?search=all" in clerk.page("/?search=all").links
+
+
 def test_pages_hold_every_task_once(clerk, ask, engine, monkeypatch):
     monkeypatch.setattr(queue, "PAGE", 2)
     tasks = [ask() for _ in range(5)]

@@ -4,18 +4,43 @@ from typing import Annotated
 
 import typer
 
-from handrail.cli import audit, inbox, measure, operate, project, run, runs, tasks
-from handrail.cli.options import group
+from handrail.cli import (
+    accounts,
+    audit,
+    demo,
+    graph,
+    inbox,
+    init,
+    measure,
+    operate,
+    run,
+    runs,
+    tasks,
+    tokens,
+)
+from handrail.cli.help import Commands, Group
 
-app = group("Workflows of plain code and a few checked model calls, with a person for the rest.")
 
-app.command()(run.run)
+class _ByPurpose(Group):
+    def headings(self) -> dict[str, tuple[str, ...]]:
+        return {
+            "Start": ("init", "demo", "graph"),
+            "Run and decide": ("run", "runs", "tasks", "inbox"),
+            "Measure": ("eval", "cases", "compare", "probe", "calibrate", "forecast", "report"),
+            "Operate": ("up", "deploy", "worker", "watchdog", "accounts", "tokens", "audit"),
+        }
+
+
+app = Commands(
+    "Workflows of plain code and a few checked model calls, with a person for the rest.", _ByPurpose
+)
+for command in (init.init, demo.demo, graph.graph, run.run, inbox.inbox):
+    app.command()(command)
 app.add_typer(runs.app, name="runs")
 app.add_typer(tasks.app, name="tasks")
-app.command()(project.graph)
-app.command()(project.init)
-app.command()(project.demo)
-for commands in (operate, inbox, measure, audit):
+app.add_typer(accounts.app, name="accounts")
+app.add_typer(tokens.app, name="tokens")
+for commands in (operate, measure, audit):
     commands.register(app)
 
 

@@ -1,14 +1,12 @@
-"""Times, money and values, as a terminal shows them."""
+"""Statuses, values and tables, as a terminal shows them."""
 
 import json
-import time
-from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 from rich.text import Text
 
-from handrail.cli.output import safe
+from handrail.cli.output import console, note, safe
 
 if TYPE_CHECKING:
     from handrail.engine.views import Attempt
@@ -30,28 +28,8 @@ def state(word: str) -> Text:
     return Text(word, STYLES.get(word, "dim"))
 
 
-def duration(seconds: float) -> str:
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= size * 2:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
-
-
-def ago(moment: float) -> str:
-    seconds = time.time() - moment
-    return "just now" if seconds < 120 else f"{duration(seconds)} ago"
-
-
-def dollars(cost: Decimal | None) -> str:
-    return "cost unknown" if cost is None else f"${cost:.4f}" if cost else "$0"
-
-
 def pretty(value: Any) -> str:
     return safe(json.dumps(value, indent=2, ensure_ascii=False))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def table(*headings: str) -> Table:
@@ -60,6 +38,12 @@ def table(*headings: str) -> Table:
     for index, heading in enumerate(headings):
         made.add_column(heading, no_wrap=index == 0, overflow="fold")
     return made
+
+
+def print_list(made: Table, is_cut: bool) -> None:
+    console().print(made)
+    if is_cut:
+        note(f"These are the first {made.row_count:,}. For more, give --limit.")
 
 
 def work_of(attempt: "Attempt") -> list[str]:

@@ -4,17 +4,16 @@ from typing import Annotated
 
 import typer
 
+from handrail.cli.help import Commands
+
+
+def most_rows(limit: int | None, as_json: bool) -> int:
+    """What `Limit` comes to. The bound keeps it within a database's integers."""
+    return min(limit or (10**9 if as_json else 50), 10**9)
+
 
 def group(help_text: str) -> typer.Typer:
-    # Plain help, because Rich would double the time that `--help` takes.
-    return typer.Typer(
-        help=help_text,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
+    return Commands(help_text)
 
 
 Flow = Annotated[
@@ -22,6 +21,7 @@ Flow = Annotated[
 ]
 RunId = Annotated[str, typer.Argument(metavar="ID", help="The run's id.")]
 TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id.")]
+AccountName = Annotated[str, typer.Argument(metavar="NAME", help="The account's name.")]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Model = Annotated[
@@ -34,18 +34,25 @@ Model = Annotated[
 ]
 As = Annotated[
     str | None,
-    typer.Option("--as", metavar="NAME", help="Who does this; recorded as unauthenticated."),
+    typer.Option("--as", metavar="NAME", help="Your name, recorded as unauthenticated."),
 ]
 OfWorkflow = Annotated[
     str | None, typer.Option("--workflow", metavar="NAME", help="Only those of this workflow.")
 ]
+Search = Annotated[
+    str | None, typer.Option(metavar="WORDS", help="Only those that have all these words.")
+]
 Limit = Annotated[
     int | None,
+    typer.Option(min=1, metavar="N", help="At most this many. [default: 50; all with --json]"),
+]
+Value = Annotated[
+    str | None,
     typer.Option(
-        min=1, max=10**9, metavar="N", help="At most this many. [default: 50; all with --json]"
+        metavar="JSON",
+        help="The whole value: a field that is left out takes its default. Or @FILE, or -.",
     ),
 ]
-Value = Annotated[str | None, typer.Option(metavar="JSON", help="The whole value; or @FILE, or -.")]
 Override = Annotated[
     str | None, typer.Option(metavar="REASON", help="Accept the value although checks fail.")
 ]

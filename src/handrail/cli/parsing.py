@@ -1,11 +1,8 @@
 """JSON and `NAME=VALUE` pairs from the command line."""
 
-import json
 import sys
-from collections import Counter
-from decimal import Decimal
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import Any, BinaryIO
 
 from handrail.errors import InputError
 
@@ -36,27 +33,12 @@ def _read(stream: BinaryIO, what: str) -> bytes:
 
 
 def parse_json(text: str | bytes, what: str) -> Any:
-    def refuse(constant: str) -> NoReturn:
-        raise ValueError(f"{constant} is not a number")
+    from handrail import exact_json
 
     try:
-        return json.loads(
-            text, parse_float=_exact, object_pairs_hook=_once_each, parse_constant=refuse
-        )
-    except (ValueError, RecursionError) as error:
+        return exact_json.read_json(text)
+    except ValueError as error:
         raise InputError(f"{what} is not valid JSON: {error}.") from None
-
-
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        twice = Counter(name for name, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f"it has {twice!r:.60} twice")
-    return found
-
-
-def _exact(number: str) -> float | str:
-    """As text where a float would lose digits, so that a Decimal field gets them all."""
-    return float(number) if Decimal(repr(float(number))) == Decimal(number) else number
 
 
 def parse_typed(text: str, *, is_text: bool) -> Any:

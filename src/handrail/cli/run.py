@@ -1,16 +1,11 @@
 """`handrail run`: one run, or a batch."""
 
-import hashlib
-import json
 import os
 import re
 import sys
-import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,16 +15,12 @@ from handrail.cli.parsing import parse_json, parse_typed, read_bytes, read_json
 from handrail.errors import InputError
 
 if TYPE_CHECKING:
-    from handrail.engine.engine import Engine
     from handrail.engine.loading import AnyWorkflow
-    from handrail.engine.reviewers import Reviewer
     from handrail.engine.views import Run
 
 
-class Item(NamedTuple):
-    label: str
-    own: dict[str, Any]
-    """The parameters that it does not share with the rest of its batch."""
+Items = dict[str, dict[str, Any]]
+"""By label, the parameters that each run does not share with the others."""
 
 
 def run(
@@ -37,8 +28,8 @@ def run(
     values: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[VALUE|NAME=VALUE]...",
-            help="A bare value, such as a file, is the first parameter. Several make a batch.",
+            metavar="VALUE|NAME=VALUE...",
+            help="A parameter by name; or, bare, the first one. Several bare values make a batch.",
         ),
     ] = None,
     given: Annotated[
@@ -58,56 +49,27 @@ def run(
     name: As = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a workflow until it ends or waits for a person."""
+    """Run a workflow until it ends or waits for a person.
+
+    It exits 0 if the run completed, 1 if it failed, 2 on wrong input, and 3 if it waits.
+    """
+    from handrail.engine.batches import Batch
+
     with connect.engine(model=model, progress=True) as engine:
         workflow = engine.catalogue.find(flow)
-        shared, items = _batch(workflow, values or [], given, batch)
-        by = connect.person(engine, name)
+        shared, items = _parameters(workflow, values or [], given, batch)
+        runs = Batch(engine, workflow, shared, key, connect.person(engine, name))
+        only, outcomes = None, {}
         if len(items) == 1 and batch is None:
-            in_batch = f"{key}:{_identity(items[0])}"
-            key = in_batch if key and engine.journal.find(workflow.name, in_batch) else key
-            only = until_free(
-                engine, engine.submit(workflow, shared | items[0].own, key=key, by=by)
-            )
-            outcomes = None
+            only = runs.run_alone(*items.values())
         else:
-            outcomes = {}
-            for (label, own), suffix in zip(items, _key_suffixes(items), strict=True):
-                try:
-                    outcome: Run[Any] | InputError = until_free(
-                        engine, _submit_item(engine, workflow, shared | own, key, suffix, by)
-                    )
-                except InputError as error:
-                    outcome = error
+            for label, outcome in zip(items, runs.run_each(items.values()), strict=True):
                 outcomes[label] = outcome
                 output.note(f"{label}: {summary(outcome)}")
 
-    if outcomes is None:
+    if only is not None:
         output.report(only, as_json)
     _report_batch(outcomes, as_json)
-
-
-def _submit_item(
-    engine: "Engine",
-    workflow: "AnyWorkflow",
-    inputs: dict[str, Any],
-    key: str | None,
-    suffix: str,
-    by: "Reviewer | str",
-) -> "Run[Any]":
-    # A pattern such as *.pdf may have matched this item alone before, under the key as it is.
-    if key and "#" not in suffix and engine.journal.find(workflow.name, key):
-        with suppress(InputError):
-            return engine.submit(workflow, inputs, key=key, by=by)
-    return engine.submit(workflow, inputs, key=key and f"{key}:{suffix}", by=by)
-
-
-def until_free(engine: "Engine", run: "Run[Any]") -> "Run[Any]":
-    """Another process may be at the same key. Wait for it, and take over if it dies."""
-    while run.status == "running" and not run.history.launcher:
-        time.sleep(0.2)
-        run = engine.wake(run.id)
-    return run
 
 
 def summary(outcome: "Run[Any] | InputError") -> str:
@@ -137,9 +99,11 @@ def _report_batch(outcomes: "dict[str, Run[Any] | InputError]", as_json: bool) -
     sys.exit(min((code for code in codes if code), default=output.DONE))
 
 
-def _batch(
+def _parameters(
     workflow: "AnyWorkflow", values: Sequence[str], given: str | None, file: Path | None
-) -> tuple[dict[str, Any], list[Item]]:
+) -> tuple[dict[str, Any], Items]:
+    from handrail.engine.batches import identity
+
     shared = {} if given is None else _object(read_json(given, "--input"), "--input")
     bare, named = [], set[str]()
     for value in values:
@@ -162,27 +126,13 @@ def _batch(
             raise InputError("Give either bare values or --batch, not both.")
         return shared, _lines(file)
     if not bare:
-        return shared, [Item("", {})]
+        return shared, {"": {}}
     if (first := next((name for name in workflow.inputs if name not in shared), None)) is None:
         raise InputError(f"{workflow.name} has no parameter left for {bare[0]!r}.")
-    items = (Item(text, {first: _typed(workflow, first, text)}) for text in bare)
-    return shared, list({_identity(item): item for item in items}.values())
-
-
-def _key_suffixes(items: Sequence[Item]) -> Iterator[str]:
-    """By content, not by place, so that a batch may gain, lose or reorder items and run again."""
-    seen: Counter[str] = Counter()
-    for item in items:
-        seen[identity := _identity(item)] += 1
-        yield identity if seen[identity] == 1 else f"{identity}#{seen[identity]}"
-
-
-def _identity(item: Item) -> str:
-    spelled = {
-        name: os.path.realpath(value) if isinstance(value, str) and os.path.isfile(value) else value  # noqa: PTH113
-        for name, value in item.own.items()
-    }
-    return hashlib.sha256(json.dumps(spelled, sort_keys=True).encode()).hexdigest()[:24]
+    items = {text: {first: _typed(workflow, first, text)} for text in bare}
+    # Two patterns may match one file.
+    labels = {identity(item): label for label, item in items.items()}
+    return shared, {label: items[label] for label in labels.values()}
 
 
 def _typed(workflow: "AnyWorkflow", name: str, text: str) -> Any:
@@ -191,14 +141,14 @@ def _typed(workflow: "AnyWorkflow", name: str, text: str) -> Any:
     return parse_typed(text, is_text=holds_text(workflow.inputs[name].codec.schema, ""))
 
 
-def _lines(file: Path) -> list[Item]:
+def _lines(file: Path) -> Items:
     from handrail.documents.plain import decode
 
-    found = []
+    found = {}
     for number, line in enumerate(re.split(r"\r\n?|\n", decode(read_bytes(file), file)), 1):
         if line.strip():
             where = f"Line {number} of {file}"
-            found.append(Item(f"line {number}", _object(parse_json(line, where), where)))
+            found[f"line {number}"] = _object(parse_json(line, where), where)
     if not found:
         raise InputError(f"{file} is empty. Give one JSON object of parameters on each line.")
     return found

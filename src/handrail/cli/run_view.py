@@ -8,10 +8,15 @@ from rich.tree import Tree
 
 from handrail.cli import formats
 from handrail.cli.output import console, safe
-from handrail.engine.views import Run, StepView, Task
+from handrail.engine.views import Run, StepView
+from handrail.journal.rows import one_line
+from handrail.journal.states import Spent
+from handrail.people.story import Entry, story_of
+from handrail.wording import counted, dollars, duration
 
 _MARKS = {"passed": "✓", "repaired": "↻", "escalated": "?", "failed": "✗", "unknown": "!"}
 _MOST_STEPS = 60
+_MOST_EDITS = 30
 
 
 def show_run(run: Run[Any], *, details: bool = False) -> None:
@@ -42,15 +47,16 @@ def _tree(run: Run[Any], details: bool) -> Tree:
     steps = list(run.steps.values())
     many = len(steps) > _MOST_STEPS and not details
     shown = [step for step in steps if step.fate != "passed"][:_MOST_STEPS] if many else steps
-    decided: dict[str, list[Task]] = {}
-    for state in run.history.tasks.values():
-        decided.setdefault(state.opened.path, []).append(Task(run.history, state))
+    stories: dict[str, list[Entry]] = {}
+    for entry in story_of(run.history):
+        if entry.task:
+            stories.setdefault(entry.task.opened.path, []).append(entry)
 
     branches = {"": root}
     for step in shown:
         scope, _, name = step.path.rpartition("/")
         twig = _branch(branches, scope).add(_line(name, step))
-        for remark in _remarks(step, decided.get(step.path, []), details):
+        for remark in _remarks(step, stories.get(step.path, []), details):
             twig.add(Text(safe(remark), "dim"))
     if many:
         root.add(Text(f"{len(steps) - len(shown):,} more steps; see --details", "dim"))
@@ -65,9 +71,9 @@ def _branch(branches: dict[str, Tree], scope: str) -> Tree:
 
 
 def _line(name: str, step: StepView) -> Text:
-    facts = [step.kind, formats.duration(step.seconds)]
+    facts = [step.kind, duration(step.seconds)]
     if (spent := step.spent).calls:
-        facts += [formats.counted(spent.tokens, "token"), formats.dollars(spent.cost)]
+        facts += [counted(spent.tokens, "token"), _cost(spent)]
     if (finished := step.state.finished) and finished.via:
         facts.append(f"from the {finished.via}")
     fate = formats.state(step.fate)
@@ -75,7 +81,7 @@ def _line(name: str, step: StepView) -> Text:
     return Text.assemble(mark, f" {safe(name)}  ", fate, (f"  {' · '.join(facts)}", "dim"))
 
 
-def _remarks(step: StepView, tasks: list[Task], details: bool) -> list[str]:
+def _remarks(step: StepView, story: list[Entry], details: bool) -> list[str]:
     remarks = [f"input: {formats.pretty(step.inputs)}"] if details else []
     for attempt in step.attempts:
         if details and attempt.call:
@@ -83,24 +89,31 @@ def _remarks(step: StepView, tasks: list[Task], details: bool) -> list[str]:
             remarks.append(f"answer of {attempt.call.model}: {attempt.call.answer}")
         remarks += formats.work_of(attempt) if details else []
         remarks += [f"attempt {attempt.number}: {problem.message}" for problem in attempt.problems]
-    for task in tasks:
-        for vote in (*task.state.votes, *filter(None, [task.state.decided])):
-            proof = "" if vote.by.authenticated else " (unauthenticated)"
-            corrected = getattr(vote, "value", None) and task.kind in ("approval", "failed_check")
-            edit = ", with a correction" if corrected else ""
-            reason = f": {vote.reason}" if vote.reason else ""
-            remarks.append(
-                f"{vote.action.replace('_', ' ')} by {vote.by.name}{proof}{edit}{reason}"
-            )
+    for entry in story:
+        remarks += _told(entry)
     if details and step.state.finished:
         remarks.append(f"output: {formats.pretty(step.output)}")
     return remarks
 
 
+def _told(entry: Entry) -> list[str]:
+    """With each edit, so that a field which `--value` left out is seen to have been reset."""
+    who = f"{entry.by.name}{' (unauthenticated)' * entry.is_unproven} " if entry.by else ""
+    lines = [f"{who}{entry.did}{f': {entry.reason}' if entry.reason else ''}"]
+    lines += [one_line(str(edit), 300) for edit in entry.edits[:_MOST_EDITS]]
+    if rest := entry.edits[_MOST_EDITS:]:
+        lines.append(f"and {counted(len(rest), 'more edit')}")
+    return lines
+
+
+def _cost(spent: Spent) -> str:
+    return "cost unknown" if spent.cost is None else dollars(spent.cost)
+
+
 def _totals(run: Run[Any]) -> str:
     spent = run.history.spent
-    facts = [f"{formats.duration(spent.seconds)} at work"]
+    facts = [f"{duration(spent.seconds)} at work"]
     if spent.calls:
-        calls = f"{formats.counted(spent.calls, 'model call')} to {run.history.started.model}"
-        facts += [safe(calls), formats.counted(spent.tokens, "token"), formats.dollars(spent.cost)]
+        calls = f"{counted(spent.calls, 'model call')} to {run.history.started.model}"
+        facts += [safe(calls), counted(spent.tokens, "token"), _cost(spent)]
     return " · ".join(facts)

@@ -1,11 +1,26 @@
 """`handrail runs`."""
 
-from typing import Annotated, Literal
+import sys
+import time
+from typing import Annotated, Literal, get_args
 
 import typer
 
-from handrail.cli import changes, connect, output
-from handrail.cli.options import As, AsJson, Limit, OfWorkflow, RunId, group
+from handrail.cli import connect, output
+from handrail.cli.options import (
+    As,
+    AsJson,
+    Limit,
+    Model,
+    OfWorkflow,
+    Override,
+    RunId,
+    Search,
+    Value,
+    group,
+    most_rows,
+)
+from handrail.cli.parsing import read_json
 
 app = group("List, show, resume, cancel and fork runs.")
 
@@ -14,38 +29,37 @@ Status = Literal["running", "waiting", "completed", "rejected", "failed", "cance
 
 @app.command("list")
 def list_runs(
-    status: Annotated[Status | None, typer.Option(help="Only those with this status.")] = None,
+    status: Annotated[
+        Status | None,
+        typer.Option("--status", metavar="STATUS", help=f"One of {', '.join(get_args(Status))}."),
+    ] = None,
     workflow: OfWorkflow = None,
+    search: Search = None,
     limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """List runs, newest first."""
     from handrail.cli import formats
-    from handrail.engine.views import moment
+    from handrail.engine import summaries
     from handrail.journal import listing
+    from handrail.wording import ago
 
+    most = most_rows(limit, as_json)
     with connect.engine() as engine:
-        most = limit or (None if as_json else 50)
         rows = listing.list_runs(
-            engine.journal.database, status=status, workflow=workflow, limit=most
+            engine.journal.database, status=status, workflow=workflow, search=search, limit=most + 1
         )
 
     if as_json:
-        shown = {"id", "workflow", "status", "key", "title"}
-        output.print_json(
-            [
-                row.model_dump(include=shown) | {"started_at": moment(row.started_at).isoformat()}
-                for row in rows
-            ]
-        )
+        output.print_json([summaries.of_run(row) for row in rows[:most]])
     elif not rows:
-        print("No runs.")
+        print("No run matches." if status or workflow or search else "Nothing has run yet.")
     else:
         table = formats.table("RUN", "WORKFLOW", "STATUS", "STARTED", "INPUT")
-        for row in rows:
-            started, title = formats.ago(row.started_at), output.safe(row.title)
+        for row in rows[:most]:
+            started, title = ago(time.time() - row.started_at), output.safe(row.title)
             table.add_row(row.id, row.workflow, formats.state(row.status), started, title)
-        output.console().print(table)
+        formats.print_list(table, len(rows) > most)
 
 
 @app.command()
@@ -80,7 +94,7 @@ def resume(run_id: RunId, as_json: AsJson = False) -> None:
 @app.command()
 def cancel(
     run_id: RunId,
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why.")] = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why; it is recorded.")] = None,
     name: As = None,
     as_json: AsJson = False,
 ) -> None:
@@ -90,5 +104,68 @@ def cancel(
     output.report(run, as_json, output.DONE if run.status == "cancelled" else None)
 
 
-app.command()(changes.fork)
-app.command()(changes.check)
+@app.command()
+def fork(
+    run_id: RunId,
+    step: Annotated[
+        str | None,
+        typer.Option("--from", metavar="STEP", help="Do this step again, and all that follows it."),
+    ] = None,
+    value: Value = None,
+    override: Override = None,
+    model: Model = None,
+    name: As = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go back to a step in a new run, with a corrected result, new code or another model."""
+    from handrail.engine.corrections import UNCHANGED
+
+    with connect.engine(progress=True) as engine:
+        run = engine.fork(
+            run_id,
+            by=connect.person(engine, name),
+            step=step,
+            value=UNCHANGED if value is None else read_json(value, "--value"),
+            override=override,
+            model=model,
+        )
+    output.report(run, as_json)
+
+
+@app.command()
+def check(workflow: OfWorkflow = None, as_json: AsJson = False) -> None:
+    """Say what this code would do to unfinished runs.
+
+    It exits 1 if one would strand or fail, so run it before a deploy.
+    """
+    from handrail.journal import listing
+
+    with connect.engine() as engine:
+        if workflow and not listing.list_runs(engine.journal.database, workflow=workflow, limit=1):
+            engine.catalogue.find(workflow)  # A misspelt name must not pass a deploy.
+        outlooks = [
+            engine.outlook(row.id)
+            for status in ("waiting", "running")
+            for row in listing.list_runs(engine.journal.database, status=status, workflow=workflow)
+        ]
+
+    affected = [outlook for outlook in outlooks if outlook.verdict != "unchanged"]
+    if as_json:
+        output.print_json(
+            [
+                {
+                    "id": o.run_id,
+                    "workflow": o.workflow,
+                    "verdict": o.verdict,
+                    "findings": o.findings,
+                }
+                for o in affected
+            ]
+        )
+    else:
+        for outlook in affected:
+            print(f"{outlook.run_id}  {outlook.workflow}  {outlook.verdict}")
+            print(*(f"  {output.safe(finding)}" for finding in outlook.findings), sep="\n")
+        print(f"{len(affected)} of {len(outlooks)} unfinished runs would be affected.")
+    harmed = any(outlook.verdict in ("stranded", "fails") for outlook in affected)
+    sys.exit(output.FAILED if harmed else output.DONE)

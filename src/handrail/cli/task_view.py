@@ -5,7 +5,9 @@ from rich.text import Text
 from handrail.cli import formats
 from handrail.cli.output import console, safe
 from handrail.engine.reviewers import describe_policy
-from handrail.engine.views import Task, moment
+from handrail.engine.views import Task
+from handrail.people.story import deed
+from handrail.wording import counted, stamp
 
 _COMMANDS = {
     "approve": "approve {}",
@@ -30,12 +32,12 @@ def show_task(task: Task) -> None:
         votes = "".join(f" {vote.by.name} has approved." for vote in state.votes)
         out.print(safe(f"It needs {describe_policy(state)}.{votes}"))
     if state.due_at:
-        out.print(f"It is due by {moment(state.due_at):%Y-%m-%d %H:%M} UTC.")
+        out.print(f"It is due by {stamp(state.due_at)}.")
 
     for attempt in task.attempts:
         answer = attempt.call.answer if attempt.call else "(from code)"
         if attempt.own_calls:
-            answer = formats.counted(len(attempt.own_calls), "model call")
+            answer = counted(len(attempt.own_calls), "model call")
         out.print(Text(f"\nAttempt {attempt.number}: {safe(answer[:2000])}", "dim"))
         for line in formats.work_of(attempt):
             out.print(Text(f"  {safe(line)}", "dim"))
@@ -53,7 +55,7 @@ def show_task(task: Task) -> None:
 
 def _next_steps(task: Task) -> list[str]:
     if decided := task.state.decided:
-        return [f"Settled by {decided.by.name}: {decided.action}. {decided.reason or ''}"]
+        return [f"Settled: {decided.by.name} {deed(task.state)}. {decided.reason or ''}".strip()]
     if task.state.withdrawn:
         return [f"Withdrawn. {task.state.withdrawn.why}"]
     commands = [_COMMANDS[action] for action in task.actions]

@@ -1,12 +1,24 @@
 """`handrail tasks`."""
 
+import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
 from handrail.cli import connect, output
-from handrail.cli.options import As, AsJson, Limit, OfWorkflow, Override, TaskId, Value, group
+from handrail.cli.options import (
+    As,
+    AsJson,
+    Limit,
+    OfWorkflow,
+    Override,
+    Search,
+    TaskId,
+    Value,
+    group,
+    most_rows,
+)
 from handrail.cli.parsing import read_json
 from handrail.errors import InputError
 
@@ -15,54 +27,54 @@ if TYPE_CHECKING:
 
     from handrail.engine.views import Task
     from handrail.journal.records import Action
+    from handrail.journal.tables import TaskRow
 
 app = group("List, show and decide the tasks that wait for a person.")
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; it is recorded.")]
+HowKnown = Annotated[str | None, typer.Option(metavar="TEXT", help="How you know; it is recorded.")]
 
 
 @app.command("list")
 def list_tasks(
-    everything: Annotated[bool, typer.Option("--all", help="Settled tasks too.")] = False,
+    status: Annotated[
+        Literal["open", "settled"],
+        typer.Option("--status", metavar="STATUS", help="open or settled."),
+    ] = "open",
     workflow: OfWorkflow = None,
+    search: Search = None,
     limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
-    """List open tasks, most urgent first."""
+    """List open tasks, most urgent first, or settled ones, latest first."""
     from handrail.cli import formats
-    from handrail.engine.views import moment
+    from handrail.engine import summaries
     from handrail.journal import listing
 
+    most = most_rows(limit, as_json)
+    page = listing.queue if status == "open" else listing.settled_tasks
     with connect.engine() as engine:
-        rows = listing.list_tasks(
-            engine.journal.database,
-            status=None if everything else "open",
-            workflow=workflow,
-            limit=limit or (None if as_json else 50),
-        )
+        wanted = listing.TaskFilter(workflow=workflow, search=search)
+        rows = page(engine.journal.database, wanted, limit=most + 1)
 
     if as_json:
-        shown = {"id", "workflow", "path", "kind", "status", "title", "reason"}
-        output.print_json(
-            [
-                row.model_dump(include=shown)
-                | {
-                    "run": row.run_id,
-                    "opened_at": moment(row.opened_at).isoformat(),
-                    "due_at": row.due_at and moment(row.due_at).isoformat(),
-                }
-                for row in rows
-            ]
-        )
+        output.print_json([summaries.of_task(row) for row in rows[:most]])
     elif not rows:
-        print("No task is waiting.")
+        print("No task matches." if workflow or search else f"No task is {status}.")
     else:
-        table = formats.table("TASK", "KIND", "OPENED", "TITLE", "WHY")
-        for row in rows:
-            kind = row.kind.replace("_", " ") + ("" if row.status == "open" else f" ({row.status})")
-            texts = output.safe(row.title), output.safe(row.reason)
-            table.add_row(row.id, kind, formats.ago(row.opened_at), *texts)
-        output.console().print(table)
+        last = "WHY" if status == "open" else "OUTCOME"
+        table = formats.table("TASK", "KIND", "OPENED", "TITLE", last)
+        for row in rows[:most]:
+            table.add_row(*map(output.safe, _cells(row)))
+        formats.print_list(table, len(rows) > most)
+
+
+def _cells(row: "TaskRow") -> tuple[str, ...]:
+    from handrail.wording import ago, past
+
+    outcome = f"{past(row.action)} by {row.decided_by}" if row.action else row.status
+    last = row.reason if row.status == "open" else outcome
+    return row.id, row.kind.replace("_", " "), ago(time.time() - row.opened_at), row.title, last
 
 
 @app.command()
@@ -85,7 +97,9 @@ def approve(
     assignments: Annotated[
         list[str] | None,
         typer.Option(
-            "--set", metavar="FIELD=VALUE", help="Correct one field: lines.0.amount=9.50."
+            "--set",
+            metavar="FIELD=VALUE",
+            help="Change only this field, as in lines.0.amount=9.50. It can be repeated.",
         ),
     ] = None,
     edit: Annotated[bool, typer.Option("--edit", help="Correct the value in $EDITOR.")] = False,
@@ -119,7 +133,7 @@ def approve(
 
 @app.command()
 def reject(task_id: TaskId, reason: Reason, name: As = None, as_json: AsJson = False) -> None:
-    """Reject a task, which ends its run."""
+    """Reject a task, which ends its run or drops its item."""
     _decide(task_id, "reject", name, as_json, reason)
 
 
@@ -135,16 +149,24 @@ def send_back(
 
 
 @app.command()
-def done(task_id: TaskId, value: Value = None, name: As = None, as_json: AsJson = False) -> None:
-    """Say that an effect did happen, and with what result."""
+def done(
+    task_id: TaskId,
+    value: Value = None,
+    reason: HowKnown = None,
+    name: As = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say that an effect of unknown outcome did happen, and with what result."""
     given = None if value is None else lambda *_: read_json(value, "--value")
-    _decide(task_id, "done", name, as_json, None, given)
+    _decide(task_id, "done", name, as_json, reason, given)
 
 
 @app.command()
-def repeat(task_id: TaskId, name: As = None, as_json: AsJson = False) -> None:
-    """Do an effect again."""
-    _decide(task_id, "repeat", name, as_json, None)
+def repeat(
+    task_id: TaskId, reason: HowKnown = None, name: As = None, as_json: AsJson = False
+) -> None:
+    """Do an effect of unknown outcome again."""
+    _decide(task_id, "repeat", name, as_json, reason)
 
 
 @app.command("continue")

@@ -16,6 +16,9 @@ class Change:
     before: str
     after: str
 
+    def __str__(self) -> str:
+        return f"{self.label}: {self.before or 'empty'} → {self.after or 'empty'}"
+
 
 def changes(before: Any, after: Any, trail: tuple[str, ...] = ()) -> Iterator[Change]:
     if isinstance(before, dict) and isinstance(after, dict):

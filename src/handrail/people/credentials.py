@@ -9,11 +9,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from handrail.errors import InputError
 from handrail.journal.database import Database
 from handrail.people.accounts import Account, Accounts, account_of
+from handrail.wording import iso
 
 Kind = Literal["token", "session", "link"]
 
@@ -29,6 +30,12 @@ class Credential:
     label: str
     created_at: float
     expires_at: float | None
+
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "created_at": iso(self.created_at),
+            "expires_at": self.expires_at and iso(self.expires_at),
+        }
 
 
 class Credentials:
@@ -46,11 +53,10 @@ class Credentials:
         if not label.isprintable() or len(label) > 200:
             raise InputError("A label is one line of up to 200 characters.")
 
-        now, short = self._now(), secrets.token_hex(4)
-        secret = f"hr_{short}_{secrets.token_hex(24)}"
+        now, secret = self._now(), f"hr_{secrets.token_hex(4)}_{secrets.token_hex(24)}"
         row = {
             "digest": _digest(secret),
-            "id": short,
+            "id": id_of(secret),
             "kind": kind,
             "account": account.name,
             "label": label,
@@ -94,6 +100,11 @@ class Credentials:
         with self._database.plain(write=True) as sql:
             if not sql.execute(query, short, _digest(token)).rowcount:
                 raise InputError("There is no such token. See `handrail tokens list`.")
+
+
+def id_of(secret: str) -> str:
+    """The part that may be shown."""
+    return secret.split("_")[1]
 
 
 def _digest(secret: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic_core import from_json
 
+from handrail.engine.deadlines import DEADLINE
 from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.journal.records import Actor, Json, problems_of
@@ -25,6 +26,10 @@ class Entry:
     reason: str | None = None
     edits: list[Change] = field(default_factory=list)
     overridden: list[str] = field(default_factory=list)
+
+    @property
+    def is_unproven(self) -> bool:
+        return self.by is not None and not self.by.authenticated and self.by != DEADLINE
 
 
 def story_of(history: History) -> list[Entry]:
