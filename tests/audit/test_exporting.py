@@ -112,6 +112,13 @@ def test_a_damaged_run_is_not_exported(engine, settle, sql):
         export(engine.journal, run.id)
 
 
+def test_an_export_with_a_second_story_in_front_of_its_own_is_refused(engine, file):
+    whole = json.dumps(export(engine.journal, engine.run(greet, "hello").id))
+    file.write_text('{"status": "rejected", ' + whole[1:])
+    with pytest.raises(InputError, match="a field twice"):
+        verify_export(file)
+
+
 def test_half_an_export_is_refused(engine, file):
     file.write_text(json.dumps(export(engine.journal, engine.run(greet, "hello").id))[:-40])
     with pytest.raises(InputError, match="not a whole export"):

@@ -72,11 +72,13 @@ def test_what_is_typed_becomes_the_value(engine, task, typed, changed):
         ({"action": None}, "no decision"),
         ({"action": "reject"}, "needs a reason"),
         ({"value_lines": "2, 3"}, "lines must be JSON"),
+        ({"value_lines": "[" * 100_000}, "nested beyond"),
         ({"value_lines": '["two"]'}, "lines"),
         ({"value_lines": "[]"}, "It has no lines."),
         ({"value_lines": [2]}, "is text"),
         ({"value_total": "1"}, "no field value_total"),
     ],
+    ids=lambda given: str(given)[:40],
 )
 def test_a_bad_answer_is_refused_with_the_reason_and_the_task_stays_open(engine, task, typed, why):
     with pytest.raises(DecisionError, match=why):

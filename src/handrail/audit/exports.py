@@ -94,9 +94,15 @@ def verify_export(path: Path, against: Sequence[Checkpoint] = ()) -> Report:
 
 
 def _load(path: Path) -> _Export:
+    def unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        """Of two fields with one name, a person would read the first, and JSON keeps the last."""
+        if len(fields := dict(pairs)) < len(pairs):
+            raise InputError(f"{path} has a field twice, so it was edited. Use another copy.")
+        return fields
+
     with saved_text(path) as text:
         try:
-            if isinstance(document := json.load(text), dict):
+            if isinstance(document := json.load(text, object_pairs_hook=unambiguous), dict):
                 require_known(path, str(document.get("format")), _FORMAT)
             return _Export.model_validate(document)
         except (ValueError, RecursionError):

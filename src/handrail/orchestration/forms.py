@@ -14,7 +14,9 @@ from handrail.engine.engine import Engine
 from handrail.engine.reviewers import describe_policy
 from handrail.engine.views import Task
 from handrail.errors import DecisionError
+from handrail.exact_json import read_json
 from handrail.orchestration.markdown import link, literal
+from handrail.wording import label
 
 Answer = Mapping[str, Any]
 
@@ -53,7 +55,7 @@ class _Field:
         if self.takes_text and typed != "null":
             return typed
         try:
-            return json.loads(typed or "null")
+            return read_json(typed or "null")
         except ValueError as error:
             raise DecisionError(f"{self.name or 'The value'} must be JSON: {error}.") from None
 
@@ -91,7 +93,7 @@ def schema_of(task: Task, refusal: Refusal | None) -> dict[str, Any]:
 
 def description_of(task: Task, refusal: Refusal | None, others: int, inbox: str | None) -> str:
     parts = [f"**The last answer was not accepted.** {literal(refusal.why)}"] if refusal else []
-    parts.append(f"**{task.kind.replace('_', ' ').capitalize()}:** {literal(task.title)}")
+    parts.append(f"**{label(task.kind)}:** {literal(task.title)}")
     reasons = [problem.message for problem in task.problems] or [task.reason]
     parts.append("\n".join(f"- {literal(reason)}" for reason in reasons[:_MOST_SHOWN]))
 

@@ -15,7 +15,7 @@ from handrail.journal.journal import ErasedError
 from handrail.journal.tables import RunRow
 from handrail.orchestration.markdown import link, literal, table
 from handrail.orchestration.sweeping import Passed
-from handrail.wording import dollars
+from handrail.wording import dollars, past
 
 _MOST_ROWS = 1000
 _MOST_EXPLAINED = 200
@@ -128,4 +128,4 @@ def _outcome(task: Task) -> str:
     if not (decided := task.state.decided):
         return task.status
     mark = "" if decided.by.authenticated else " (unauthenticated)"
-    return f"{decided.action.replace('_', ' ')}, by {literal(decided.by.name)}{mark}"
+    return f"{past(decided.action)} by {literal(decided.by.name)}{mark}"
