@@ -16,6 +16,7 @@ x-journal: &journal
   # The sample ledger is a file by default, and each worker would have one of its own.
   HANDRAIL_LEDGER_URL: postgresql+psycopg://postgres:${DATABASE_PASSWORD:?}@postgres:5432/ledger
   HANDRAIL_INBOX_URL: http://localhost:8420
+  PREFECT_UI_URL: http://localhost:4200/v2
   HANDRAIL_MODEL: ${HANDRAIL_MODEL:-}
   ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
 
@@ -23,7 +24,6 @@ x-client: &client
   <<: *journal
   PREFECT_API_URL: http://prefect:4200/api
   PREFECT_API_AUTH_STRING: admin:${PREFECT_PASSWORD:?}
-  PREFECT_UI_URL: http://localhost:4200
 
 services:
   postgres:

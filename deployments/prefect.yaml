@@ -57,6 +57,11 @@ deployments:
     tags: [handrail]
     work_pool: *pool
 
+  - name: match_line
+    entrypoint: handrail.orchestration.deployed.match_line
+    tags: [handrail]
+    work_pool: *pool
+
   - name: pay_invoice
     entrypoint: handrail.orchestration.deployed.pay_invoice
     tags: [handrail]
@@ -64,6 +69,11 @@ deployments:
 
   - name: read_invoice
     entrypoint: handrail.orchestration.deployed.read_invoice
+    tags: [handrail]
+    work_pool: *pool
+
+  - name: reconcile_statement
+    entrypoint: handrail.orchestration.deployed.reconcile_statement
     tags: [handrail]
     work_pool: *pool
 

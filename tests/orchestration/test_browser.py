@@ -1,5 +1,7 @@
 """The whole path in Prefect's own UI, in Chromium. The model is scripted."""
 
+import re
+
 import pytest
 
 from tests.orchestration.prefect_api import FlowRun, eventually
@@ -14,11 +16,12 @@ def page():
         yield page
 
 
-def add_schedule(page, seconds, picture):
+def add_schedule(page, seconds, number, picture):
     page.get_by_role("button", name="Schedule", exact=True).click()
     page.get_by_role("combobox", name="Interval").click()
     page.get_by_role("option", name="Seconds").click()
     page.get_by_role("textbox", name="Value").fill(str(seconds))
+    page.get_by_role("textbox", name="number").fill(number)
     page.screenshot(path=picture)
     page.get_by_role("button", name="Save").click()
 
@@ -41,13 +44,13 @@ def correct_and_approve(page, amount, picture):
 def test_a_run_is_scheduled_in_the_ui_and_its_task_is_answered_in_the_resume_form(
     page, site, tmp_path
 ):
+    ui = re.search(r"Prefect UI +(\S+)", site.process.output)[1]
     page.goto(site.api.ui)
-    page.wait_for_url("**/dashboard*")
-    ui = page.url.partition("/dashboard")[0]
+    page.wait_for_url(f"{ui}/dashboard*")  # What `up` links to is the UI that Prefect prefers.
 
     deployment = site.api.deployment("pay_monthly")["id"]
     page.goto(f"{ui}/deployments/deployment/{deployment}")
-    add_schedule(page, 15, tmp_path / "1-schedule.png")
+    add_schedule(page, 15, "smudged-rent", tmp_path / "1-schedule.png")
 
     ours = {"deployments": {"id": {"any_": [deployment]}}}
     begun = {"flow_runs": {"state": {"type": {"not_any_": ["SCHEDULED"]}}}}

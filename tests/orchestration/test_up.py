@@ -69,7 +69,8 @@ def test_the_inbox_is_served_where_up_says_and_links_to_prefect(site):
     with httpx2.Client(trust_env=False, timeout=60, follow_redirects=True) as reader:
         reader.get(link)
         page = reader.get(f"{inbox}/runs/{site.run_of(flow_run).id}")
-    assert f"{site.api.ui}/runs/flow-run/{flow_run.id}" in page.text
+    ui = re.search(r"Prefect UI +(\S+)", site.process.output)[1]
+    assert f"{ui}/runs/flow-run/{flow_run.id}" in page.text
 
 
 def test_a_workflow_runs_once_inside_a_flow_of_the_users_own_that_is_retried(site):

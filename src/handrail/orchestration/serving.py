@@ -75,6 +75,7 @@ def up(
         project.declared_in(settings.project)
         if not api:
             _await_server(children[0], variables["PREFECT_API_URL"])
+            variables["PREFECT_UI_URL"] = _current_ui(variables["PREFECT_UI_URL"])
         with _client() as client:
             names = deploying.deploy(client, settings, options.pool)
 
@@ -136,6 +137,14 @@ def _await_server(child: Child, api: str) -> None:
                     return
             time.sleep(0.2)
     raise HandrailError(f"The Prefect server did not start. See {child.log_file}.")
+
+
+def _current_ui(origin: str) -> str:
+    """While Prefect has two UIs, a link to any page but the first opens the older one."""
+    with suppress(httpx2.HTTPError, ValueError):
+        served = httpx2.get(f"{origin}/ui-settings", trust_env=False).json()
+        return f"{origin}{served.get('v2_base_url') or ''}".rstrip("/")
+    return origin
 
 
 @contextmanager

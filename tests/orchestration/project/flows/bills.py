@@ -115,8 +115,8 @@ def pay(number: str, amount: Decimal = Decimal(10)) -> str:
 
 
 @workflow
-def pay_monthly() -> str:
-    return pay("smudged-rent", Decimal(80))
+def pay_monthly(number: str) -> str:
+    return pay(number, Decimal(80))
 
 
 @workflow(budget=Budget(calls=1))
