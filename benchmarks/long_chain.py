@@ -22,7 +22,7 @@ from pydantic import BaseModel
 from handrail import Engine, Run, check, loop, workflow
 from handrail.agents import vote
 from handrail.graph.workflows import Workflow
-from handrail.models.backend import Answer, Request
+from handrail.models import Answer, Request
 
 ERROR_RATE = 0.01
 PRIME = 2**31 - 1

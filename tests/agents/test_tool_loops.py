@@ -1,5 +1,6 @@
 """Agents, on a scripted model."""
 
+import itertools
 import json
 from decimal import Decimal
 
@@ -19,7 +20,7 @@ from handrail import (
 )
 from handrail.agents import agent, tool
 from handrail.graph.drawing import as_text
-from handrail.models.backend import Answer
+from handrail.models import Answer
 from handrail.testing import ScriptedModel, calls
 from tests.engine.bills import LEDGER
 
@@ -104,14 +105,47 @@ def test_repeating_a_failing_call_stops_it_with_no_retry(engine_with):
     assert 'repeated orders_of({"year":1999})' in task.reason
 
 
+@pytest.mark.parametrize(("years", "calls_made"), [([2030], 4), ([2030, 2031], 5)])
+def test_going_round_in_circles_stops_it_before_its_caps(engine_with, years, calls_made):
+    turns = itertools.cycle(years)
+    engine = engine_with(lambda _: calls("orders_of", year=next(turns)))
+
+    (task,) = engine.run(support(), "Acme").tasks
+
+    assert ("round in circles" in task.reason, len(engine.model.requests)) == (True, calls_made)
+
+
+def test_a_call_may_be_repeated_while_other_calls_bring_something_new(engine_with):
+    turns = (calls("orders_of", year=year) for new in range(2001, 2005) for year in (2030, new))
+
+    assert engine_with(*turns, calls("finish", result=1)).run(support(), "Acme").output == 1
+
+
+@effect
+def transfer(amount: Decimal, rate: float, ledger: list = LEDGER) -> None:
+    """Send money."""
+    ledger.append((amount, rate))
+
+
+@pytest.mark.parametrize("digits", ["12345678901234567.89", "123456789012345678901234567"])
+def test_a_long_number_reaches_a_tool_with_all_its_digits(engine_with, ledger, digits):
+    reply = json.dumps(calls("transfer", amount="N", rate="N")).replace('"N"', digits)
+
+    engine_with(reply, calls("finish", result=1)).run(support([transfer]), "Acme")
+
+    assert ledger == [(Decimal(digits), float(digits))]
+
+
 @pytest.mark.parametrize(
     ("cap", "calls_made"),
     [({"calls": 3}, 3), ({"tokens": 1}, 1), ({"dollars": 0.2}, 2), ({"seconds": 40}, 4)],
 )
 def test_each_cap_stops_it_and_a_person_can_grant_it_again(engine_with, clock, cap, calls_made):
+    years = itertools.count(2030)
+
     def wander(_):
         clock.advance(10)
-        return calls("orders_of", year=2030)
+        return calls("orders_of", year=next(years))
 
     engine = engine_with(model=ScriptedModel(wander, price=Decimal("0.1")))
 
@@ -226,7 +260,7 @@ def page(number: int) -> str:
 @pytest.mark.parametrize("overflows", [False, True], ids=["near its limit", "over it"])
 def test_it_starts_afresh_from_a_note(engine_with, overflows):
     reads = [calls("page", number=1), calls("page", number=2)]
-    too_long = [Answer("", "scripted", "too_long", cost=Decimal(0))] * overflows
+    too_long = [Answer("", "scripted", stop="too_long", cost=Decimal(0))] * overflows
     engine = engine_with(*reads, *too_long, {"note": "Read two pages."}, calls("finish", result=2))
 
     run = engine.run(support([page], context_tokens=10**5 if overflows else 300), "Acme")

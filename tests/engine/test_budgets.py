@@ -16,7 +16,9 @@ def reading(budget, at_once=1):
 
 
 def priced(cost):
-    return lambda _: Answer(Bill(**GOOD).model_dump_json(), "m", "done", "", 40, 10, cost)
+    return lambda _: Answer(
+        Bill(**GOOD).model_dump_json(), "m", input_tokens=40, output_tokens=10, cost=cost
+    )
 
 
 @pytest.mark.parametrize("budget", [Budget(calls=2), Budget(tokens=100), Budget(dollars=0.02)])

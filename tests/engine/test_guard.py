@@ -39,7 +39,9 @@ def test_the_retry_sees_the_answer_and_the_complaint(engine_with, ledger):
 
 
 def test_transport_trouble_uses_no_attempt_and_enters_no_prompt(engine_with, clock):
-    engine = engine_with(TransportError("429 slow down", 30), BAD, TransportError("529 busy"), GOOD)
+    engine = engine_with(
+        TransportError("429 slow down", retry_after=30), BAD, TransportError("529 busy"), GOOD
+    )
     run = engine.run(pay, "a bill")
 
     assert run.status == "completed"
@@ -70,7 +72,13 @@ def test_a_refused_key_is_not_tried_again(engine_with):
 
 def test_two_failures_make_a_task_that_shows_both(engine_with, ledger):
     answers = [
-        Answer(Bill(**bill).model_dump_json(), "m", "done", "", 100, 10, Decimal("0.01"))
+        Answer(
+            Bill(**bill).model_dump_json(),
+            "m",
+            input_tokens=100,
+            output_tokens=10,
+            cost=Decimal("0.01"),
+        )
         for bill in (BAD, WORSE)
     ]
     engine = engine_with(*answers)
@@ -86,9 +94,10 @@ def test_two_failures_make_a_task_that_shows_both(engine_with, ledger):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (Answer('{"net": "1', "m", "cut_off"), "cut off"),
-        (Answer("", "m", "refused"), "refused"),
-        (Answer("", "m", "too_long", "9,000 tokens"), "too long"),
+        (Answer('{"net": "1', "m", stop="cut_off"), "cut off"),
+        (Answer("", "m", stop="refused"), "refused"),
+        (Answer("", "m", stop="too_long"), "too long"),
+        (Answer("", "m", stop="too_long", detail="It holds 9,000 tokens."), "It holds 9,000"),
         ("Here is your bill!", "not JSON"),
         ({"net": "1"}, "tax: Field required"),
     ],

@@ -17,7 +17,7 @@ class Capital(BaseModel):
 
 def ask(text="What is the capital of France?", schema=Capital, attachments=(), **more):
     document = schema if isinstance(schema, dict) else schema.model_json_schema()
-    return Request("the_step", (Message("user", text, attachments),), document, **more)
+    return Request("the_step", (Message("user", text, attachments=attachments),), document, **more)
 
 
 def backend(spec, **options):

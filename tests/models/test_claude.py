@@ -190,7 +190,7 @@ def test_a_prompt_that_does_not_fit_is_an_answer_with_the_numbers(wire):
 
 def test_a_429_lowers_the_limit_on_calls_at_once(wire):
     wire.replies = [error(429)]
-    model = backend(SONNET, concurrency=8)
+    model = backend(SONNET, at_once=8)
     with pytest.raises(TransportError):
         model.complete(ask())
     assert model._throttle.limit == 4

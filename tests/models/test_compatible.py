@@ -117,7 +117,7 @@ def test_sixty_four_calls_run_at_once_and_keep_their_connections(wire):
         return chat(PARIS)
 
     wire.replies = [when_all_are_here]
-    model = backend("openai:m", concurrency=64)
+    model = backend("openai:m", at_once=64)
     with ThreadPoolExecutor(64) as pool:
         for _ in range(2):
             assert {it.text for it in pool.map(model.complete, [ask()] * 64)} == {PARIS}

@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 from pydantic import BaseModel, Field, TypeAdapter
 
 from handrail.models.enum_case import mend_enum_case
-from handrail.models.portable import schema_faults, translate
+from handrail.models.portable import translate
 
 
 class Tree(BaseModel):
@@ -44,7 +44,7 @@ def holding(kind):
     ],
 )
 def test_a_shape_that_claude_cannot_give_is_named_by_its_field(schema, fault):
-    (found,) = schema_faults(schema)
+    (found,) = translate(schema)[1]
     assert fault in found
 
 

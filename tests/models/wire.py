@@ -9,6 +9,7 @@ the `Received` request to a reply.
 """
 
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -140,14 +141,19 @@ class _Handler(QuietHandler):
         if isinstance(reply.body, bytes):
             kind, content = "text/html", reply.body
         elif body.get("stream") and reply.status == 200:
-            events = [f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in _events(reply)]
+            events = [f"event: {it['type']}\ndata: {_written(it)}\n\n" for it in _events(reply)]
             kind, content = "text/event-stream", "".join(events).encode()
         else:
-            kind, content = "application/json", json.dumps(reply.body).encode()
+            kind, content = "application/json", _written(reply.body).encode()
         self.begin(
             reply.status, {"content-type": kind, "content-length": len(content), **reply.headers}
         )
         self.wfile.write(content)
+
+
+def _written(value):
+    """A Decimal becomes a JSON number with all its digits."""
+    return re.sub(r'"<([\d.]+)>"', r"\1", json.dumps(value, default=lambda number: f"<{number}>"))
 
 
 def _events(reply):
@@ -159,9 +165,14 @@ def _events(reply):
 
     for index, block in enumerate(message["content"]):
         kind = block["type"]
-        yield {"type": "content_block_start", "index": index, "content_block": {**block, kind: ""}}
-        for start in range(0, len(block[kind]), 5):
-            delta = {"type": f"{kind}_delta", kind: block[kind][start : start + 5]}
+        if kind == "tool_use":
+            empty, text = {"input": {}}, _written(block["input"])
+            kind, field = "input_json", "partial_json"
+        else:
+            empty, text, field = {kind: ""}, block[kind], kind
+        yield {"type": "content_block_start", "index": index, "content_block": block | empty}
+        for start in range(0, len(text), 5):
+            delta = {"type": f"{kind}_delta", field: text[start : start + 5]}
             yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
 

@@ -61,7 +61,7 @@ class Handrail:
     def ask_model(self, port: int) -> Work:
         os.environ["OPENAI_BASE_URL"] = f"http://127.0.0.1:{port}/v1"
         os.environ["OPENAI_API_KEY"] = "unused"
-        os.environ["HANDRAIL_MODELS_CONCURRENCY"] = str(CALLS_AT_ONCE)
+        os.environ["HANDRAIL_MODELS_AT_ONCE"] = str(CALLS_AT_ONCE)
         return lambda data: output_of(
             self.engine.submit(ask, data, model="openai:echo")
         ).model_dump()

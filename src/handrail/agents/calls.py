@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from handrail.agents.tools import ASK, Toolbox, approval_name
 from handrail.engine import values
@@ -14,6 +14,7 @@ from handrail.engine.execution import USER_FAULTS
 from handrail.engine.paths import item_path
 from handrail.engine.signals import Failed
 from handrail.engine.visits import Visit
+from handrail.exact_json import read_json
 from handrail.graph.codec import MisfitError
 from handrail.graph.nodes import Node
 from handrail.journal.events import ModelCalled, TurnTaken
@@ -41,7 +42,7 @@ def read_call(called: ModelCalled, toolbox: Toolbox) -> Call:
     if called.stop != "done":
         raise ToolError(called.detail or f"The answer ended early ({called.stop}).", choose)
     try:
-        call = from_json(called.answer)["call"]
+        call = read_json(called.answer)["call"]
         name, given = call["tool"], to_json(call["arguments"]).decode()
         codec = toolbox.codecs.get(name)
     except (ValueError, LookupError, TypeError):

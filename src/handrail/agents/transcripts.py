@@ -18,7 +18,7 @@ _ASK_FOR_NOTE = (
     "from: what you have found, what is done, what did not work, and what is left."
 )
 _FULL = 0.8
-_LETTERS_A_TOKEN = 3
+_CHARACTERS_A_TOKEN = 3
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,19 @@ class Transcript:
     def add(self, called: ModelCalled, taken: TurnTaken) -> None:
         self._exchanges.append(_Exchange(called, taken))
 
+    @property
+    def repeats(self) -> int:
+        """How many of the latest turns in a row only fetched what this context held already."""
+        turns = [(each.taken.action, each.taken.result) for each in self._exchanges]
+        return next(
+            (
+                count
+                for count, turn in enumerate(reversed(turns))
+                if turn not in turns[: -count - 1]
+            ),
+            0,
+        )
+
     def overflow(self) -> bool:
         """The model holds less than was thought. False if there is nothing left to leave out."""
         if self._exchanges:
@@ -61,14 +74,16 @@ class Transcript:
         if not self._exchanges:
             return False
         called, taken = self._exchanges[-1].called, self._exchanges[-1].taken
-        tokens = called.input_tokens + called.output_tokens + len(taken.result) / _LETTERS_A_TOKEN
+        tokens = (
+            called.input_tokens + called.output_tokens + len(taken.result) / _CHARACTERS_A_TOKEN
+        )
         return self._overflowed or tokens > self._room * _FULL
 
     @property
     def request_for_note(self) -> Request:
         task = self._opening.messages[-1].text + self._note
-        letters = self._room * _FULL * _LETTERS_A_TOKEN - len(task)
-        share = max(int(letters / len(self._exchanges)), 200)
+        characters = self._room * _FULL * _CHARACTERS_A_TOKEN - len(task)
+        share = max(int(characters / len(self._exchanges)), 200)
         record = "".join(
             f"\n\n{_within(f'{each.taken.action} gave {each.taken.result}', share)}"
             for each in self._exchanges
@@ -88,5 +103,5 @@ class Transcript:
         self._exchanges, self._overflowed = [], False
 
 
-def _within(text: str, letters: int) -> str:
-    return text if len(text) <= letters else f"{text[:letters]} [cut]"
+def _within(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[:characters]} [cut]"

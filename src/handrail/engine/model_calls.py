@@ -33,7 +33,10 @@ def request_for(step: str, prompt: Prompt, schema: Mapping[str, Any], note: str 
     )
     return Request(
         step=step,
-        messages=(*examples, Message("user", prompt.text + note, tuple(prompt.attachments))),
+        messages=(
+            *examples,
+            Message("user", prompt.text + note, attachments=tuple(prompt.attachments)),
+        ),
         schema=schema if prompt.schema is None else prompt.schema,
         system=prompt.system,
         max_tokens=prompt.max_tokens,
@@ -90,8 +93,7 @@ def read_answer(called: e.ModelCalled, prompt: Prompt, codec: Codec) -> Any:
     """The answer as a value of the codec's type. A `MisfitError` says why it is none."""
     if called.stop != "done":
         cause = _STOPS.get(called.stop, f"The model stopped early ({called.stop})")
-        said = called.stop == "cut_off" and called.detail  # It names the cause, and the limit.
-        raise MisfitError([Problem(said or f"{cause}. {called.detail or ''}".strip())])
+        raise MisfitError([Problem(called.detail or f"{cause}.")])
     try:
         data = _ANY_JSON.decode(called.answer)
     except MisfitError as error:

@@ -1,7 +1,7 @@
 """The one interface behind which every model sits."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, Protocol, runtime_checkable
@@ -17,6 +17,7 @@ class Message:
 
     role: Literal["user", "assistant"]
     text: str
+    _: KW_ONLY
     attachments: tuple[Path, ...] = ()
     native: str | None = None
     """For the model's own turn in a tool loop: what its `Answer` held under this name."""
@@ -26,6 +27,8 @@ class Message:
 
 @dataclass(frozen=True)
 class ToolSpec:
+    """A tool that an agent offers, with the JSON Schema of its arguments."""
+
     name: str
     description: str
     schema: Mapping[str, Any]
@@ -36,8 +39,12 @@ class Request:
     """All that a model is told: it keeps nothing from one request to the next."""
 
     step: str
+    """The name of the step or check that asks."""
     messages: tuple[Message, ...]
+    """Examples or earlier turns, and last the prompt."""
     schema: Mapping[str, Any]
+    """The JSON Schema that the answer must meet."""
+    _: KW_ONLY
     system: str | None = None
     max_tokens: int | None = None
     draw: int = 0
@@ -46,15 +53,6 @@ class Request:
     """A back end may ignore these, since `schema` offers the same choice. Either way, the answer
     is `{"call": {"tool": NAME, "arguments": {...}}}`."""
 
-    def encodable(self) -> "Request":
-        """With a question mark for each lone surrogate, which a file name or a PDF can hold."""
-
-        def clean(text: str) -> str:
-            return text.encode(errors="replace").decode()
-
-        messages = tuple(replace(message, text=clean(message.text)) for message in self.messages)
-        return replace(self, messages=messages, system=self.system and clean(self.system))
-
 
 @dataclass(frozen=True)
 class Answer:
@@ -62,9 +60,11 @@ class Answer:
 
     text: str
     model: str
+    """The name of the back end that gave it."""
+    _: KW_ONLY
     stop: Stop = "done"
     detail: str = ""
-    """Why it stopped early, as a sentence."""
+    """Why it stopped early, as a whole sentence. The retry and the reviewer are shown it."""
     input_tokens: int = 0
     """Cached tokens included."""
     output_tokens: int = 0
@@ -75,23 +75,36 @@ class Answer:
 
 
 class TransportError(HandrailError):
-    """The model could not be reached just now. The same request may work later."""
+    """The model could not be reached just now. The same request may work later.
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    It is tried again after a pause, of at least `retry_after` seconds, and uses no attempt.
+    """
+
+    def __init__(self, message: str, *, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
 
 @runtime_checkable
 class Backend(Protocol):
-    """A model. One instance serves many threads."""
+    """A model, to give to `Engine(model=...)`. One instance serves many threads."""
 
     @property
     def name(self) -> str:
-        """The spec that opens it, such as `anthropic:claude-sonnet-5-6`."""
+        """What runs record as their model, such as `anthropic:claude-sonnet-5-6`."""
 
     def complete(self, request: Request) -> Answer:
         """Make one try. Raise `TransportError` if another may help, `InputError` if none can."""
 
     def close(self) -> None:
         """Free what it holds."""
+
+
+def encodable(request: Request) -> Request:
+    """With a question mark for each lone surrogate, which a file name or a PDF can hold."""
+
+    def clean(text: str) -> str:
+        return text.encode(errors="replace").decode()
+
+    messages = tuple(replace(message, text=clean(message.text)) for message in request.messages)
+    return replace(request, messages=messages, system=request.system and clean(request.system))

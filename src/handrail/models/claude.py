@@ -7,15 +7,15 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from handrail.errors import InputError
+from handrail.graph.schema_paths import Schema
 from handrail.models import claude_tools
 from handrail.models.attachments import PDF, read_attachment
-from handrail.models.backend import Answer, Message, Request, Stop
+from handrail.models.backend import Answer, Message, Request, Stop, encodable
 from handrail.models.enum_case import mend_enum_case
 from handrail.models.options import ModelOptions, Price
-from handrail.models.portable import schema_faults, translate
+from handrail.models.portable import translate
 from handrail.models.prices import PriceList, Usage
 from handrail.models.service import Service, TooLongError
-from handrail.models.subschemas import Schema
 from handrail.models.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -60,27 +60,28 @@ class Claude:
         self.name = f"anthropic:{model}"
         self._model = model
         self._options = options
-        self._throttle = Throttle(options.concurrency)
+        self._throttle = Throttle(options.at_once)
         self._prices = PriceList(model, _API, options.prices, _LIST_PRICES.get(model))
         self._opening = threading.Lock()
         self._connection: tuple[anthropic.Anthropic, Service] | None = None
 
     def schema_faults(self, schema: Schema) -> list[str]:
-        return schema_faults(schema)
+        """The engine asks before a run starts."""
+        return translate(schema)[1]
 
     def complete(self, request: Request) -> Answer:
         tools = {tool.name: _portable(tool.schema, tool.name) for tool in request.tools}
         schema = {} if tools else _portable(request.schema, request.step)
         limit = request.max_tokens or self._options.max_tokens or _DEFAULT_MAX_TOKENS
 
-        parameters = _parameters(request.encodable(), self._model, limit)
+        parameters = _parameters(encodable(request), self._model, limit)
         parameters |= claude_tools.offer(request.tools, tools) if tools else _format(schema)
 
         try:
             with self._throttle.slot():
                 reply = self._send(parameters)
         except TooLongError as error:
-            return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
+            return Answer("", self.name, stop="too_long", detail=str(error), cost=Decimal(0))
 
         usage = _usage(reply.usage)
         stop, detail = _STOPS.get(reply.stop_reason or "", _OTHER_STOP)
@@ -140,9 +141,14 @@ class Claude:
         try:
             if parameters["max_tokens"] > _STREAM_ABOVE:
                 with client.messages.stream(**parameters) as stream:
+                    inputs = claude_tools.streamed_inputs(stream)
                     reply = stream.get_final_message()
             else:
-                reply = client.messages.create(**parameters)
+                response = client.messages.with_raw_response.create(**parameters)
+                reply, inputs = (
+                    response.parse(),
+                    claude_tools.inputs_in(response.http_response.text),
+                )
         except anthropic.APIStatusError as error:
             status = error.status_code
             if status == httpx2.codes.OK:
@@ -157,6 +163,9 @@ class Claude:
 
         if not (isinstance(reply, anthropic.types.Message) and reply.stop_reason and reply.usage):
             raise service.garbled()
+        for place, block in enumerate(reply.content):
+            if block.type == "tool_use":
+                block.input = inputs.get(place, block.input)
         return reply
 
 

@@ -1,9 +1,12 @@
 """Claude's native tool use, to and from the one form in which the engine sees a call."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from handrail.exact_json import read_json
 from handrail.models.backend import Message, ToolSpec
 from handrail.models.enum_case import mend_enum_case
 
@@ -29,6 +32,25 @@ def offer(tools: Sequence[ToolSpec], schemas: Schemas) -> dict[str, Any]:
         # Models that always think refuse to be forced into a call.
         "tool_choice": {"type": "auto", "disable_parallel_tool_use": True},
     }
+
+
+def inputs_in(body: str) -> dict[int, Any]:
+    """Each call's arguments, by its place in the reply. The SDK's own have rounded numbers."""
+    with suppress(ValueError, LookupError, TypeError):
+        content = read_json(body)["content"]
+        return {place: block["input"] for place, block in enumerate(content) if "input" in block}
+    return {}
+
+
+def streamed_inputs(events: Iterable[Any]) -> dict[int, Any]:
+    """The same for a stream, which this reads to its end."""
+    texts: dict[int, str] = defaultdict(str)
+    for event in events:
+        if event.type == "content_block_delta" and event.delta.type == "input_json_delta":
+            texts[event.index] += event.delta.partial_json
+    with suppress(ValueError):
+        return {place: read_json(text) for place, text in texts.items()}
+    return {}
 
 
 def read(reply: "anthropic.types.Message", schemas: Schemas) -> tuple[str, str] | None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from handrail.models.attachments import PDF, read_attachment
-from handrail.models.backend import Answer, Message, Request, Stop
+from handrail.models.backend import Answer, Message, Request, Stop, encodable
 from handrail.models.options import SAMPLING, ModelOptions
 from handrail.models.prices import PriceList, Usage
 from handrail.models.service import Service, TooLongError
@@ -60,17 +60,17 @@ class Compatible:
         self._model = model
         self._options = options
         self._url = os.environ.get("OPENAI_BASE_URL") or options.openai_base_url or ""
-        self._throttle = Throttle(options.concurrency)
+        self._throttle = Throttle(options.at_once)
         self._prices = PriceList(model, self._url, options.prices)
         self._idle: deque[httpx2.Client] = deque()
 
     def complete(self, request: Request) -> Answer:
         try:
-            body = self._body(request.encodable())
+            body = self._body(encodable(request))
             with self._throttle.slot(), self._client() as client:
                 completion = self._send(client, body)
         except TooLongError as error:
-            return Answer("", self.name, "too_long", str(error), cost=Decimal(0))
+            return Answer("", self.name, stop="too_long", detail=str(error), cost=Decimal(0))
 
         choice = completion.choices[0]
         counts = completion.usage or _Counts()

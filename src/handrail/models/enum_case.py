@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from handrail.models.subschemas import Schema, types_of
+from handrail.graph.schema_paths import Schema
+from handrail.models.subschemas import types_of
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 

@@ -24,7 +24,7 @@ class ModelOptions(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     max_tokens: PositiveInt | None = None
-    concurrency: PositiveInt = 16
+    at_once: PositiveInt = 16
     timeout: PositiveFloat = 600
     prices: dict[str, Price] = {}
 

@@ -7,18 +7,17 @@ the model, and the caller validates against the whole schema. A shape that canno
 from collections.abc import Mapping
 from typing import Any
 
-from handrail.models.subschemas import Schema, follow, types_of
+from handrail.graph.schema_paths import Schema
+from handrail.models.subschemas import follow, types_of
 
 _ONLY_FOR_TOOLS = ("$schema", "$id", "$anchor", "$comment", "$defs", "definitions", "discriminator")
 
 
-def schema_faults(schema: Schema) -> list[str]:
-    """One sentence for each place where Claude could not give what the schema asks for."""
-    return translate(schema)[1]
-
-
 def translate(schema: Schema) -> tuple[dict[str, Any], list[str]]:
-    """The schema with no `$ref`, `allOf`, `oneOf` or tuple left in it, and its faults."""
+    """The schema with no `$ref`, `allOf`, `oneOf` or tuple left in it, and its faults.
+
+    A fault is a sentence on one place where Claude could not give what the schema asks for.
+    """
     translation = _Translation()
     translated = translation.of(translation.inline(schema, schema, "", ("#",)), "")
     return translated, list(dict.fromkeys(translation.faults))

@@ -98,7 +98,9 @@ class Service:
             )
         if status in _OVERLOADED or status in _PASSING or status >= 500:
             kind = OverloadedError if status in _OVERLOADED else TransportError
-            return kind(f"{self.host} answered {status} ({said}).", _retry_after(headers))
+            return kind(
+                f"{self.host} answered {status} ({said}).", retry_after=_retry_after(headers)
+            )
         return InputError(
             f"{self.host} refused the request to {self.model} ({said}). "
             "Change the step's prompt or schema, or the [models] settings, to suit."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-Schema = Mapping[str, Any]
+from handrail.graph.schema_paths import Schema
 
 _BY_NAME = ("properties", "patternProperties", "$defs", "definitions")
 _IN_PLACE = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf")

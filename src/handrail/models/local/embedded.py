@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handrail.errors import InputError
-from handrail.models.backend import Answer, Request, Stop
+from handrail.models.backend import Answer, Request, Stop, encodable
 from handrail.models.local.grammar import grammars
 from handrail.models.local.weights import weights_for
 from handrail.models.options import ModelOptions
@@ -38,7 +38,7 @@ class Embedded:
 
                 file = weights_for(self._source, self._cache)
                 runtime = self._runtime = Runtime(file, self._options)
-            return self._ask(runtime, request.encodable())
+            return self._ask(runtime, encodable(request))
 
     def close(self) -> None:
         # Not under the lock: a request that was abandoned is broken off, not waited for.
@@ -53,11 +53,12 @@ class Embedded:
 
         room = runtime.context - len(prompt)
         too_long = (
-            f"The prompt takes {len(prompt)} tokens, and the model holds {runtime.context} for "
-            "prompt and answer together. Give the step less text, or use a larger model."
+            f"The prompt is too long: it takes {len(prompt)} tokens, and the model holds "
+            f"{runtime.context} for prompt and answer together. Give the step less text, or use "
+            "a larger model."
         )
         if room < _SMALLEST_ANSWER:
-            return Answer("", self.name, "too_long", too_long, cost=Decimal(0))
+            return Answer("", self.name, stop="too_long", detail=too_long, cost=Decimal(0))
 
         limit = request.max_tokens or self._options.max_tokens or _DEFAULT_MAX_TOKENS
         grammar = _grammar(runtime, request, prompt)

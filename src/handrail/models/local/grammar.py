@@ -8,7 +8,8 @@ import json
 import re
 from typing import Any
 
-from handrail.models.subschemas import Schema, rewrite, types_of
+from handrail.graph.schema_paths import Schema
+from handrail.models.subschemas import rewrite, types_of
 
 _SHAPE = frozenset(
     {"type", "enum", "const", "$ref", "$defs", "definitions", "anyOf", "allOf"}
