@@ -33,7 +33,7 @@ class Tester:
             command, sandbox = self._code.test, self._code.sandbox
             if command is None:
                 command, sandbox = _pytest_in(Path(workspace.repository), sandbox)
-            self._known[version] = read_results(workspace.run(command, sandbox))
+            self._known[version] = read_results(workspace.run(command, sandbox=sandbox))
         return self._known[version]
 
 

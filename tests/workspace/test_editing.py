@@ -124,7 +124,7 @@ def test_what_is_no_repository_is_refused_with_the_cause(repository, tmp_path):
         with pytest.raises(InputError, match=why):
             Workspace.open(tmp_path / folder)
     with pytest.raises(InputError, match="no commit at --all"):
-        Workspace.open(repository.folder, "--all")
+        Workspace.open(repository.folder, revision="--all")
 
 
 def test_a_workspace_from_another_home_says_so(workspace, monkeypatch, tmp_path):
@@ -171,10 +171,23 @@ def test_no_hook_filter_or_variable_of_the_users_has_any_say(repository, tmp_pat
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "another"))
 
     done = Workspace.open(repository.folder).write("app.py", "one = 2\n").committed("Two")
-    shown = done.run(["cat", "app.py"], Sandbox(unconfined=True)).output
+    shown = done.run(["cat", "app.py"], sandbox=Sandbox(unconfined=True)).output
     done.create_branch("two")
 
     assert (shown, "+one = 2" in done.diff()) == ("one = 2\n", True)
     assert not (tmp_path / "sprung").exists()
     repository.git("branch", "the-trap-works")
     assert (tmp_path / "sprung").exists()
+
+
+def test_one_pattern_given_as_text_is_not_taken_for_its_letters(repository):
+    with pytest.raises(InputError, match="as lists"):
+        Workspace.open(repository.folder, hidden=".env")
+
+
+def test_a_store_of_a_later_format_is_refused(workspace, tmp_path):
+    (mark,) = (tmp_path / "home" / "workspaces").glob("*/handrail-format")
+    mark.write_text("2\n")
+
+    with pytest.raises(StepError, match="newer Handrail"):
+        workspace.files()

@@ -22,14 +22,14 @@ PYTHON = Path(sys.executable).resolve()
 @pytest.fixture
 def shell(workspace):
     need_sandbox()
-    return lambda script, **limits: workspace.run(["sh", "-c", script], Sandbox(**limits))
+    return lambda script, **limits: workspace.run(["sh", "-c", script], sandbox=Sandbox(**limits))
 
 
 @pytest.fixture
 def python(workspace):
     need_sandbox()
     return lambda code, **limits: workspace.run(
-        [str(PYTHON), "-S", "-c", code], Sandbox(visible=[PYTHON.parents[1]], **limits)
+        [str(PYTHON), "-S", "-c", code], sandbox=Sandbox(visible=[PYTHON.parents[1]], **limits)
     )
 
 
@@ -71,7 +71,7 @@ def test_files_outside_can_be_neither_read_nor_written(repository, tmp_path):
     script = f"cat link {outside}/mine; echo x > link; echo x > {outside}/new; echo x > ../new"
 
     hidden = workspace.run(["sh", "-c", script])
-    visible = workspace.run(["sh", "-c", script], Sandbox(visible=[outside]))
+    visible = workspace.run(["sh", "-c", script], sandbox=Sandbox(visible=[outside]))
 
     assert ("private" in hidden.output, "private" in visible.output) == (False, True)
     assert [file.read_text() for file in outside.iterdir()] == ["private"]
@@ -94,7 +94,7 @@ def test_a_scratch_folder_cannot_be_made_through_a_link(repository, tmp_path):
     repository.commit({})
 
     with pytest.raises(InputError, match="a link or a file"):
-        Workspace.open(repository.folder).run(["true"], Sandbox(scratch=["build/out"]))
+        Workspace.open(repository.folder).run(["true"], sandbox=Sandbox(scratch=["build/out"]))
     assert not (tmp_path / "out").exists()
 
 
@@ -148,7 +148,7 @@ def test_with_no_sandbox_it_refuses_unless_told_otherwise(workspace, tmp_path, m
         workspace.run(command)
     assert not (tmp_path / "ran").exists()
 
-    workspace.run(command, Sandbox(unconfined=True))
+    workspace.run(command, sandbox=Sandbox(unconfined=True))
     assert (tmp_path / "ran").exists()
 
 

@@ -54,7 +54,9 @@ class CommandResult(BaseModel):
     stopped: str | None = None
     """The limit that it went over, as a sentence."""
     output: str = ""
+    """Its standard output and error together."""
     report: str = ""
+    """What it wrote to the file `{report}`."""
 
 
 def run_in(sandbox: Sandbox, command: Sequence[str], files: Path, seen_at: Path) -> CommandResult:

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from handrail.errors import StepError
 from handrail.workspace.git import Git
 
+_FORMAT = "1"
+_FORMAT_FILE = "handrail-format"
+
 _PRIVATE = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -45,6 +48,12 @@ class Store:
             raise StepError(
                 f"The workspace of {self._repository} is not in {self._folder.parent}. Carry the "
                 "run on where it began, or give every machine the same HANDRAIL_HOME."
+            )
+        mark = self._folder / _FORMAT_FILE
+        if not mark.is_file() or mark.read_text(errors="replace").strip() != _FORMAT:
+            raise StepError(
+                f"{self._folder} is damaged, or was written by a newer Handrail. Upgrade, or "
+                "delete it and start the run anew."
             )
         return Git(self._folder, _PRIVATE | {"GIT_DIR": str(self._folder)})
 
@@ -91,5 +100,6 @@ class Store:
         with tempfile.TemporaryDirectory(dir=self._folder.parent) as scratch:
             init = Git(Path(scratch), _PRIVATE)
             init("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}", "new")
+            Path(scratch, "new", _FORMAT_FILE).write_text(f"{_FORMAT}\n")
             with suppress(OSError):  # Another run has made it meanwhile.
                 Path(scratch, "new").rename(self._folder)

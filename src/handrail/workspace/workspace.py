@@ -30,6 +30,7 @@ class Workspace(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     repository: str
+    """The full path of its top folder."""
     base: _ObjectName
     """The repository's commit from which it began."""
     commit: _ObjectName
@@ -37,15 +38,18 @@ class Workspace(BaseModel):
     tree: _ObjectName
     """The files as they are now. Workspaces with the same files have the same tree."""
     hidden: tuple[str, ...] = ()
+    """Patterns of the files that cannot be read."""
     protected: tuple[str, ...] = ()
+    """Patterns of the files that cannot be written."""
     writable: tuple[str, ...] | None = None
+    """The only paths that can be written, once `writing_only` has named them."""
 
     @classmethod
     def open(
         cls,
         repository: str | Path,
-        revision: str = "HEAD",
         *,
+        revision: str = "HEAD",
         hidden: Sequence[str] = (),
         protected: Sequence[str] = (),
     ) -> Self:
@@ -54,6 +58,8 @@ class Workspace(BaseModel):
         Neither `read` nor a command sees the `hidden` files, and neither they nor the `protected`
         ones can be written. Both are patterns as in a .gitignore.
         """
+        if isinstance(hidden, str) or isinstance(protected, str):
+            raise InputError('Give hidden= and protected= as lists, such as [".env"].')
         folder = _top_folder(repository)
         commit = Git(folder).resolve(f"{revision}^{{commit}}")
         if commit is None:
@@ -132,7 +138,7 @@ class Workspace(BaseModel):
         patch = self._store.git("diff-tree", *options, self.base, self.tree)
         return patch.decode(errors="backslashreplace")
 
-    def run(self, command: Sequence[str], sandbox: Sandbox | None = None) -> CommandResult:
+    def run(self, command: Sequence[str], *, sandbox: Sandbox | None = None) -> CommandResult:
         """Run a program, with no shell, in a throw-away copy of the files.
 
         `{report}` in an argument stands for a file that the program may write, and whose text
