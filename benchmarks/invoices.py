@@ -85,7 +85,7 @@ def evaluate(flow: str, cases: Sequence[Case], name: str, model: str) -> dict[st
     file = home / f"invoices-{name}.jsonl"
     file.write_text("".join(f"{json.dumps(case)}\n" for case in cases), encoding="utf-8")
 
-    command = ["eval", flow, str(file), "--name", file.stem, "--model", model, "--jobs", "1"]
+    command = ["eval", flow, str(file), "--name", file.stem, "--model", model, "--at-once", "1"]
     subprocess.run([sys.executable, "-m", "handrail", *command], check=True, stdout=sys.stderr)
     return {run.case: run for run in Store(home).find(file.stem).runs}
 

@@ -5,7 +5,7 @@ errors in five, and the other none. Their luck is seeded, so every evaluation co
 
     python examples/compounding.py 1000 > cases.jsonl
     handrail eval examples/compounding.py:six_checked cases.jsonl
-    handrail forecast examples/compounding.py:six_checked --error-rate 5% --catch-rate 80%
+    handrail forecast examples/compounding.py:six_checked --assume error=5% --assume catch=80%
 """
 
 import json

@@ -116,7 +116,7 @@ def test_a_models_wrong_answers_are_counted_whether_or_not_a_check_saw_them(eval
     tidy, extract = faults.steps
 
     assert tidy.wrong is None
-    rates = extract.first_try_wrong, extract.caught, extract.wrong, faults.reached_output
+    rates = extract.first_attempt_wrong, extract.caught, extract.wrong, faults.reached_output
     assert [(rate.count, rate.total) for rate in rates] == [(3, 4), (3, 4), (2, 4), (1, 2)]
     assert faults.whose == {"model": 2}
 

@@ -61,7 +61,7 @@ def test_an_evaluation_is_reported_compared_probed_calibrated_and_forecast(proje
     assert "10 of 50 runs ended wrong with nobody asked" in first.out
     assert "double is 12, not 10" in first.out
 
-    compared = project("compare", "old", "new", "--check")
+    compared = project("compare", "old", "new", "--strict")
     assert (compared.code, "new is worse than old" in compared.out) == (1, True)
     assert "Nothing guards: score" in project("probe", "double", "cases.jsonl").out
     assert project("calibrate", "old", "--bound", "20%", "--json").json["threshold"] == 0.9
@@ -76,7 +76,7 @@ def test_an_evaluation_is_reported_compared_probed_calibrated_and_forecast(proje
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_evaluation_carries_on_where_it_was(project, stop):
     log = project.project / "asked.txt"
-    process = project.start("eval", "double", "cases.jsonl", "--jobs", 1, HANG_AT="30")
+    process = project.start("eval", "double", "cases.jsonl", "--at-once", 1, HANG_AT="30")
     wait_until(lambda: log.exists() and "30" in log.read_text().split())
     process.send_signal(stop)
     assert "Traceback" not in finish(process).err
@@ -96,7 +96,7 @@ def test_production_is_reported_exported_and_replayed(project):
 
     assert "Audits found 1 of 2 untouched runs wrong" in project("report", "--html", "all.html").out
     assert project("cases", "export", "double", "out.jsonl", "--json").json["audits"] == 2
-    replayed = project("compare", "production", "double", "--check", WRONG_EVERY="100")
+    replayed = project("compare", "production", "double", "--strict", WRONG_EVERY="100")
     assert (replayed.code, "double is 10, and was 12" in replayed.out) == (1, True)
 
 
@@ -116,6 +116,7 @@ def test_calibrate_reads_a_table_and_says_when_it_cannot_support_the_bound(handr
         (("eval", "double", "cases.jsonl", "--max-silent", "2"), "Write it like 2%"),
         (("compare", "one", "two"), "There is no evaluation 'one'"),
         (("probe", "double"), "Give CASES"),
+        (("report", "double-1", "--days", "7"), "Name no evaluation"),
         (("forecast", "double", "--assume", "gues.error=1%"), "Did you mean guess"),
     ],
 )

@@ -6,12 +6,15 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from handrail import InputError, approve, context, effect, resource, step, when, workflow
+from handrail import InputError, approve, context, each, effect, resource, step, when, workflow
+from handrail.measure import case_setup
 from handrail.measure.evaluation.store import Store
-from handrail.measure.evaluation.summary import gates, summarise
-from handrail.models.backend import TransportError
+from handrail.measure.evaluation.summary import held_to, summarise
+from handrail.measure.reports.evaluation import evaluation_report
+from handrail.measure.reports.html import page
+from handrail.models import TransportError
 from handrail.testing import ScriptedModel
-from tests.measure.reading import answer, case, scripted
+from tests.measure.reading import Receipt, answer, case, extract, scripted, total_printed
 
 MIXED = [
     case("Ash 1.50"),
@@ -79,23 +82,23 @@ def test_a_proven_limit_needs_enough_cases(evaluate):
     summary = summarise(evaluate([case(f"Ash {n}.50") for n in range(10)]))
     limits = {"silent_errors": 0.05, "correct": 0.6}
 
-    assert [gate.passed for gate in gates(summary, limits, proven=False)] == [True, True]
-    assert [gate.passed for gate in gates(summary, limits, proven=True)] == [False, True]
+    assert [limit.passed for limit in held_to(summary, limits, proven=False)] == [True, True]
+    assert [limit.passed for limit in held_to(summary, limits, proven=True)] == [False, True]
 
 
 def test_no_limit_is_met_by_a_workflow_that_could_not_run(evaluate, monkeypatch):
     monkeypatch.setenv("HANDRAIL_ENGINE_TRANSPORT_TRIES", "1")
-    outage = evaluate(MIXED[:2], model=ScriptedModel(TransportError("503."), answer), jobs=1)
+    outage = evaluate(MIXED[:2], model=ScriptedModel(TransportError("503."), answer), at_once=1)
 
     for evaluation in outage, evaluate(MIXED[-1:]):
-        assert not gates(summarise(evaluation), {"silent_errors": 0.5}, proven=False)[0].passed
+        assert not held_to(summarise(evaluation), {"silent_errors": 0.5}, proven=False)[0].passed
 
 
 def test_an_interrupted_evaluation_carries_on_and_pays_for_no_run_twice(evaluate):
     cases = [case(f"Ash {n}.50") for n in range(6)]
     first, second = ScriptedModel(answer, answer, answer, KeyboardInterrupt()), scripted()
     with pytest.raises(KeyboardInterrupt):
-        evaluate(cases, model=first, jobs=1)
+        evaluate(cases, model=first, at_once=1)
 
     evaluation = evaluate(cases, model=second)
 
@@ -207,6 +210,7 @@ def test_a_stored_evaluation_of_the_first_format_still_opens(tmp_path):
 
     assert [rate.count for rate in summary.rates.values()] == [2, 1, 2, 1]
     assert summary.faults.whose == {"model": 2, "code": 1}
+    assert summary.faults.steps[1].first_attempt_wrong.total == 5
 
 
 @pytest.mark.parametrize(
@@ -258,3 +262,49 @@ def test_a_labelled_step_that_was_passed_by_is_not_right(evaluate):
     cases = [{"input": {"number": 1}, "steps": {"flag": False, "note": 5}}]
 
     assert outcomes(evaluate(cases, branching)) == ["silent_errors"]
+
+
+def test_a_setting_of_speed_makes_no_other_evaluation(evaluate, monkeypatch):
+    evaluate(MIXED[:1], name="mine")
+    monkeypatch.setenv("HANDRAIL_MODELS_AT_ONCE", "2")
+
+    assert outcomes(evaluate(MIXED[:1], name="mine", model=ScriptedModel())) == ["correct"]
+
+
+def test_each_case_fills_its_own_stand_in(evaluate):
+    books = resource(list, stand_in=lambda: case_setup(list[Bill]) or [])
+
+    @step(timeout=30)
+    def owed(books: list = books) -> int:
+        return sum(bill.amount for bill in books)
+
+    cases = [
+        {"input": {}, "setup": [{"payee": "Ash", "amount": n}] * 2, "expected": 2 * n}
+        for n in range(1, 9)
+    ]
+    cases += [{"input": {}, "expected": 0}, {"input": {}, "setup": [{}], "expected": 0}]
+
+    evaluation = evaluate(cases, workflow(lambda: owed()))
+
+    assert outcomes(evaluation) == ["correct"] * 9 + ["failed"]
+    assert "setup does not fit its stand-in: 0.payee" in evaluation.runs[-1].reason
+    assert len({case.digest for case in evaluation.cases}) == 10
+    assert case_setup(list[Bill]) is None
+
+
+def test_a_case_of_a_later_format_is_refused(evaluate):
+    with pytest.raises(InputError, match="case_format is 2"):
+        evaluate([case("Ash 1.50", case_format=2)])
+
+
+def test_a_run_with_several_tasks_is_reported_with_their_number(evaluate):
+    @workflow
+    def many(texts: list[str]) -> list[Receipt]:
+        return each(texts, lambda text: extract(text).checked_by(total_printed(text)))
+
+    cases = [{"input": {"texts": ["Ash 1 stuck"] * 3}, "expected": [{"total": 1}] * 3}]
+    evaluation = evaluate(cases, many)
+
+    shown = page(evaluation_report(evaluation, summarise(evaluation)))
+    assert "And 2 more tasks." in shown
+    assert "First bad step</th>" not in shown

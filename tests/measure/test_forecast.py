@@ -45,9 +45,9 @@ def test_the_four_shares_add_up_whatever_the_steps():
 
 def test_the_greatest_gain_is_where_the_silent_errors_are():
     leaky = replace(STEP, address="leaky", error=0.1, catch=0.1)
-    ranked = [gain for gain in gains([replace(STEP, catch=0.99), leaky]) if gain.step]
+    ranked = [gain for gain in gains([replace(STEP, catch=0.99), leaky]) if gain.address]
 
-    assert [(gain.step, gain.change) for gain in ranked[:2]] == [
+    assert [(gain.address, gain.change) for gain in ranked[:2]] == [
         ("leaky", "into_code"),
         ("leaky", "better_model"),
     ]

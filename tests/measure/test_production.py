@@ -7,10 +7,10 @@ import pytest
 from handrail import DecisionError, InputError, approve, check, effect, step, workflow
 from handrail.engine import audits
 from handrail.journal import notices
-from handrail.measure import watch
 from handrail.measure.evaluation import running
-from handrail.measure.marks import mark_step
+from handrail.measure.production import drift
 from handrail.measure.production.exports import export_cases
+from handrail.measure.production.marks import mark_step
 from handrail.measure.production.overview import DAY, Selection, overview, selected
 from handrail.measure.production.replay import replay
 from handrail.testing import ScriptedModel
@@ -105,7 +105,7 @@ def test_each_figure_over_time_leads_to_its_runs(engine, clock):
     last = found.periods[-1]
 
     def runs(*selection):
-        return {trace.id for trace in selected(engine, "read", 3, Selection(*selection))}
+        return {outline.id for outline in selected(engine, "read", 3, Selection(*selection))}
 
     assert [period.figures.runs for period in found.periods] == [1, 0, 3]
     assert runs("repaired", "extract") == {early.id, late[0].id}
@@ -231,13 +231,13 @@ def test_a_rise_in_repairs_is_journalled_and_announced_once(engine, clock):
         for number in range(runs):
             engine.run(read, "Ash 1" if number % one_in else "Ash 1 slip")
             clock.advance(1)
-        clock.advance(watch.SETTLING_SECONDS)
-        return watch.tick(engine)
+        clock.advance(drift.SETTLING_SECONDS)
+        return drift.look(engine)
 
     assert work(100, one_in=10) == []
     (rise,) = work(50, one_in=2)
     (engine.settings.home / "drift.json").unlink()
-    assert watch.tick(engine) == watch.tick(engine) == []
+    assert drift.look(engine) == drift.look(engine) == []
 
     assert (rise.address, rise.measure) == ("extract", "repaired")
     assert (rise.before, rise.after) == (0.1, 0.5)

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from handrail import InputError
 from handrail.measure import calibrate
 from handrail.measure.evaluation.comparison import compare
 from handrail.measure.evaluation.results import OUTCOMES, Case, CaseRun, Evaluation
-from handrail.measure.statistics.drift import FALSE_ALARM_CHANCE, FALSE_ALARM_RUNS, Series
 from handrail.measure.statistics.rates import binomial, clustered
+from handrail.measure.statistics.rises import FALSE_ALARM_CHANCE, FALSE_ALARM_RUNS, Series
 
 DIFFICULTIES = {
     "all alike, 93%": (lambda luck, n: np.full(n, 0.93), 0.93),
@@ -176,3 +177,9 @@ def test_drift_keeps_to_its_false_alarm_rate_however_often_it_looks(rate):
     alarms = [first_alarm(luck.random(FALSE_ALARM_RUNS) < rate) is not None for _ in range(400)]
     print(f"\nfalse alarms at a steady {rate:.0%}: {np.mean(alarms):.1%}")
     assert np.mean(alarms) <= FALSE_ALARM_CHANCE
+
+
+@pytest.mark.parametrize(("right", "among"), [(["no"], "all"), ([True], "everyone")])
+def test_calibration_refuses_what_it_could_only_misread(right, among):
+    with pytest.raises(InputError, match=r"neither True nor False|among= is"):
+        calibrate([0.5], right, bound=0.05, among=among)

@@ -1,7 +1,7 @@
 """What the inbox does with nobody asking."""
 
 from handrail.journal import listing
-from handrail.measure import watch
+from handrail.measure.production import drift
 from tests.commands import wait_until
 from tests.web import office
 
@@ -38,7 +38,7 @@ def test_a_chore_that_fails_is_logged_once_and_tried_again(serve, monkeypatch, c
         turns.append(engine)
         raise OSError("The disk is full.")
 
-    monkeypatch.setattr(watch, "tick", tick)
+    monkeypatch.setattr(drift, "look", tick)
     serve(chore_seconds=0.002)
     wait_until(lambda: len(turns) > 2)
 

@@ -24,7 +24,7 @@ Fault = Literal["model", "code", "input", "infrastructure"]
 _RESULT = ":result"
 
 
-class Try(BaseModel):
+class Attempt(BaseModel):
     """One attempt of a model step."""
 
     accepted: bool
@@ -41,7 +41,7 @@ class StepResult(BaseModel):
     """Set where the step went wrong, or broke down, by itself."""
     reached_output: bool | None = None
     """For a step that was wrong by itself, where the run's own truth is known."""
-    tries: list[Try] = []
+    attempts: list[Attempt] = []
     cost: Decimal | None = Decimal(0)
 
     @property
@@ -143,7 +143,7 @@ def _judged(history: History, path: str, truth: Truth | None, wrong_input: bool)
         fate=view.fate,
         truth="right_on_wrong_input" if truth == "wrong" and wrong_input else truth,
         wrong_input=wrong_input or truth == "right_on_wrong_input",
-        tries=[Try(accepted=not problems_of(tried.verdicts)) for tried in state.attempts],
+        attempts=[Attempt(accepted=not problems_of(tried.verdicts)) for tried in state.attempts],
         cost=view.spent.cost,
     )
     cause = state.failed.failure.cause if state.failed else None

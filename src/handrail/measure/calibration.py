@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, get_args
 
 from handrail.errors import InputError
 
@@ -20,22 +20,25 @@ _THRESHOLDS = 100
 _FRESH_STARTS = (0, 0.25, 0.5, 0.75)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Calibration:
-    """`threshold` is None where the cases cannot support the bound."""
+    """What `calibrate` found, with the promise that it was asked for."""
 
     threshold: float | None
+    """The lowest score to accept. None where the cases cannot support the bound."""
     bound: float
     confidence: float
     among: Among
     cases: int
     accepted: int
+    """The cases at or above the threshold."""
     wrong: int
     """Of those accepted."""
     fewest_cases: int
     """The bound cannot be shown with fewer cases than these, even if none is wrong."""
 
     def accepts(self, score: float) -> bool:
+        """Whether an answer with this score may pass with no person."""
         return self.threshold is not None and score >= self.threshold
 
 
@@ -56,6 +59,8 @@ def calibrate(
     from scipy.special import bdtr
 
     _require_usable(scores, right, bound, confidence)
+    if among not in get_args(Among):
+        raise InputError(f"among= is 'accepted' or 'all', not {among!r:.40}.")
     ranked = sorted(zip(map(float, scores), right, strict=True), reverse=True)
     errors = list(accumulate(int(not is_right) for _, is_right in ranked))
     risk = 1 - confidence
@@ -109,5 +114,7 @@ def _require_usable(
         )
     if not all(map(math.isfinite, scores)):
         raise InputError("A score is not a finite number. Give such a case the lowest score.")
+    if any(label not in (True, False) for label in right):
+        raise InputError("A label is neither True nor False. Say of each case whether it is right.")
     if not 0 < bound < 1 or not 0 < confidence < 1:
         raise InputError("The bound and the confidence are shares above 0 and below 1.")

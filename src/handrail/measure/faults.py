@@ -37,12 +37,12 @@ class StepFigures:
     reached_output: int
     first_bad_in: list[str]
     """The runs in which it was the first bad step."""
-    first_try_wrong: Rate | None
-    first_try_refused: Rate | None
+    first_attempt_wrong: Rate | None
+    first_attempt_refused: Rate | None
     retry_wrong: Rate | None
     caught: Rate | None
     false_alarms: Rate | None
-    cost_per_try: Decimal | None
+    cost_per_attempt: Decimal | None
 
 
 @dataclass(frozen=True)
@@ -113,14 +113,14 @@ def _is_labelled(steps: Sequence[StepResult]) -> bool:
 def _figures(address: str, seen: list[tuple[str, StepResult]], firsts: list[str]) -> StepFigures:
     steps = [step for _, step in seen]
     fair = [(case, step) for case, step in seen if not step.wrong_input]
-    tries = [
+    attempts = [
         (case, number, tried)
         for case, step in fair
-        for number, tried in enumerate(step.tries)
+        for number, tried in enumerate(step.attempts)
         if tried.right is not None
     ]
     costs = [step.cost for step in steps if step.cost is not None]
-    made = sum(len(step.tries) for step in steps)
+    made = sum(len(step.attempts) for step in steps)
     return StepFigures(
         address=address,
         kind=steps[0].kind,
@@ -130,10 +130,14 @@ def _figures(address: str, seen: list[tuple[str, StepResult]], firsts: list[str]
         on_wrong_input=sum(step.truth == "right_on_wrong_input" for step in steps),
         reached_output=sum(bool(step.reached_output) for step in steps),
         first_bad_in=firsts,
-        first_try_wrong=by_case((case, not t.right) for case, later, t in tries if not later),
-        first_try_refused=by_case((case, not s.tries[0].accepted) for case, s in fair if s.tries),
-        retry_wrong=by_case((case, not t.right) for case, later, t in tries if later),
-        caught=by_case((case, not t.accepted) for case, _, t in tries if not t.right),
-        false_alarms=by_case((case, not t.accepted) for case, _, t in tries if t.right),
-        cost_per_try=sum(costs, Decimal(0)) / (made or 1) if len(costs) == len(steps) else None,
+        first_attempt_wrong=by_case(
+            (case, not t.right) for case, later, t in attempts if not later
+        ),
+        first_attempt_refused=by_case(
+            (case, not s.attempts[0].accepted) for case, s in fair if s.attempts
+        ),
+        retry_wrong=by_case((case, not t.right) for case, later, t in attempts if later),
+        caught=by_case((case, not t.accepted) for case, _, t in attempts if not t.right),
+        false_alarms=by_case((case, not t.accepted) for case, _, t in attempts if t.right),
+        cost_per_attempt=sum(costs, Decimal(0)) / (made or 1) if len(costs) == len(steps) else None,
     )

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from handrail.engine.loading import AnyWorkflow
+from handrail.errors import InputError
 from handrail.graph.nodes import ApprovalNode, ModelNode, Node
-from handrail.measure.evaluation.labels import STEP_KINDS
-from handrail.measure.evaluation.results import Evaluation
+from handrail.measure.evaluation.labels import STEP_KINDS, Labels
+from handrail.measure.evaluation.results import Evaluation, Outcome
+from handrail.measure.evaluation.summary import summarise
 from handrail.measure.faults import StepFigures
 from handrail.measure.statistics.rates import Rate
 
@@ -18,8 +20,11 @@ USUAL = {"error": 0.05, "catch": 0.8, "false_alarms": 0.0}
 Change = Literal["better_model", "better_check", "into_code"]
 CHANGES: tuple[Change, ...] = ("better_model", "better_check", "into_code")
 
+SHARES = ("error", "catch", "false_alarms", "asks")
+AMOUNTS = ("cost", "times")
+
 Assumptions = Mapping[str, float]
-"""Any of `error`, `catch`, `false_alarms`, `cost` and `times`."""
+"""By a name from `SHARES` or `AMOUNTS`."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +59,44 @@ class Outlook:
 
 @dataclass(frozen=True)
 class Gain:
-    step: str | None
+    address: str | None
     """None for every model step at once."""
     change: Change
     correct: float
     silent_errors: float
+
+
+@dataclass(frozen=True)
+class Forecast:
+    workflow: str
+    expected: Outlook
+    evaluation: str | None
+    measured: dict[Outcome, Rate] | None
+    gains: list[Gain]
+    steps: list[StepRates]
+
+
+def forecast(
+    workflow: AnyWorkflow, assumed: Mapping[str, Assumptions], evaluation: Evaluation | None
+) -> Forecast:
+    """`assumed` goes by a step's name, and under "" has what holds for every model step."""
+    labels = Labels(workflow)
+    try:
+        by_step = {labels.step_named(name): rates for name, rates in assumed.items() if name}
+    except ValueError as error:
+        raise InputError(f"Nothing can be assumed of that step: {error}") from None
+
+    summary = summarise(evaluation) if evaluation else None
+    figures = summary.faults.steps if summary else ()
+    steps = step_rates(workflow, assumed.get("", {}), by_step, evaluation, figures)
+    return Forecast(
+        workflow=workflow.name,
+        expected=outlook(steps),
+        evaluation=evaluation.name if evaluation else None,
+        measured=summary.rates if summary else None,
+        gains=gains(steps),
+        steps=steps,
+    )
 
 
 def outlook(steps: Sequence[StepRates]) -> Outlook:
@@ -67,15 +105,15 @@ def outlook(steps: Sequence[StepRates]) -> Outlook:
     escalated = failed = attempts = 0.0
     cost: float | None = 0
     for step in steps:
-        passes_right, passes_wrong, asks, tries = _one_pass(step)
+        passes_right, passes_wrong, asks, made = _one_pass(step)
         goes_on = _repeated((passes_right + passes_wrong) * (1 - step.fails), step.times)
         if stops := step.fails + asks * (1 - step.fails):
             failed += going * (1 - goes_on) * step.fails / stops
             escalated += going * (1 - goes_on) * (1 - step.fails / stops)
         going *= goes_on
         right *= _repeated(passes_right * (1 - step.fails), step.times)
-        attempts += tries * step.times * (step.kind == "model")
-        cost = None if cost is None or step.cost is None else cost + tries * step.times * step.cost
+        attempts += made * step.times * (step.kind == "model")
+        cost = None if cost is None or step.cost is None else cost + made * step.times * step.cost
     return Outlook(right, max(going - right, 0), escalated, failed, attempts, cost)
 
 
@@ -138,14 +176,14 @@ def _measured(step: StepFigures) -> Iterator[tuple[str, float]]:
     rates: dict[str, Rate | None] = {"error": step.wrong if step.kind != "human" else None}
     if step.kind == "model":
         rates = {
-            "error": step.first_try_wrong,
+            "error": step.first_attempt_wrong,
             "retry_error": step.retry_wrong,
             "catch": step.caught,
             "false_alarms": step.false_alarms,
-            "refused": step.first_try_refused,
+            "refused": step.first_attempt_refused,
         }
-        if step.cost_per_try is not None:
-            yield "cost", float(step.cost_per_try)
+        if step.cost_per_attempt is not None:
+            yield "cost", float(step.cost_per_attempt)
     else:
         yield "asks", step.fates.get("escalated", 0) / step.visits
     yield "fails", step.fates.get("failed", 0) / step.visits
@@ -166,15 +204,15 @@ def _times(evaluation: Evaluation) -> dict[str, float] | None:
 
 def _one_pass(step: StepRates) -> tuple[float, float, float, float]:
     """The chances of passing right, passing wrong and asking a person, and the attempts made."""
-    right = wrong = tries = 0.0
+    right = wrong = made = 0.0
     pending = 1.0
     for error in (step.error, *[step.retry_error] * step.retries):
-        tries += pending
+        made += pending
         right += pending * (1 - error) * (1 - step.false_alarms)
         wrong += pending * error * (1 - step.catch)
         pending *= error * step.catch + (1 - error) * step.false_alarms
     unasked = 1 - step.asks
-    return right * unasked, wrong * unasked, pending + (1 - pending) * step.asks, tries
+    return right * unasked, wrong * unasked, pending + (1 - pending) * step.asks, made
 
 
 def _repeated(chance: float, times: float) -> float:

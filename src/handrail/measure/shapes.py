@@ -6,6 +6,7 @@ from typing import Any
 
 from handrail.graph.codec import Codec
 from handrail.graph.schema_paths import Schema, alternatives
+from handrail.models.subschemas import types_of
 
 
 class Shape:
@@ -49,8 +50,7 @@ class Shape:
     @cached_property
     def types(self) -> set[str]:
         """Empty where the schema does not say."""
-        named = self._each("type")
-        return {one for part in named for one in ([part] if isinstance(part, str) else part)}
+        return {one for _, plain in self._options for one in types_of(plain)}
 
     @cached_property
     def is_number(self) -> bool:

@@ -9,7 +9,7 @@ from handrail.engine.engine import Engine
 from handrail.errors import HandrailError
 from handrail.journal import listing
 from handrail.journal.journal import is_owned
-from handrail.measure import watch
+from handrail.measure.production import drift
 from handrail.people.notifications import Notifier
 from handrail.web.carrier import Carrier
 from handrail.web.options import InboxOptions
@@ -32,7 +32,7 @@ class Chores:
             ("Enforcing deadlines", engine.enforce_deadlines, seconds),
             ("Waking runs", self._wake_idle_runs, seconds),
             ("Notifying", Notifier(engine, options.address).send_due, seconds),
-            ("Watching for drift", lambda: watch.tick(engine), seconds * _DRIFT_TURNS),
+            ("Watching for drift", lambda: drift.look(engine), seconds * _DRIFT_TURNS),
         )
         self._threads = [threading.Thread(target=self._repeat, args=c, daemon=True) for c in chores]
 

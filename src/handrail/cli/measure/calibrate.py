@@ -1,6 +1,5 @@
 """`handrail calibrate`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -13,7 +12,7 @@ def calibrate(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE", help="An evaluation, or CSV or JSON Lines with 'score' and 'right'."
+            metavar="SOURCE", help="An evaluation, or a table with the columns score and right."
         ),
     ],
     bound: Annotated[float, share_option("The most that may be silently wrong.")],
@@ -28,13 +27,10 @@ def calibrate(
 ) -> None:
     """Find the score above which answers may pass with no person. Exit 1 if there is none."""
     from handrail.measure import calibration
-    from handrail.measure.evaluation import scores
+    from handrail.measure.evaluation import labelled_scores
     from handrail.measure.reports.calibration import calibration_report
 
-    if Path(source).is_file() and Path(source).suffix != ".json":
-        scored = scores.of_table(Path(source), score)
-    else:
-        scored = scores.of_evaluation(store().find(source), score)
+    scored = labelled_scores.read_scores(store(), source, score)
 
     found = calibration.calibrate(
         [value for value, _ in scored],

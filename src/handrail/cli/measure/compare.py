@@ -7,7 +7,7 @@ from typing import Annotated, get_args
 import typer
 
 from handrail.cli import connect
-from handrail.cli.measure.options import Html, Jobs, exit_unless, present, rehearsal_of, store
+from handrail.cli.measure.options import AtOnce, Html, exit_unless, present, rehearsal_of, store
 from handrail.cli.options import AsJson, Model
 from handrail.errors import InputError
 
@@ -24,15 +24,15 @@ def compare(
             metavar="B", help="Another evaluation. After 'production', a workflow to replay on."
         ),
     ],
-    check: Annotated[
+    strict: Annotated[
         bool,
-        typer.Option("--check", help="Exit 1 if B is worse in a way, or a replayed run changes."),
+        typer.Option("--strict", help="Exit 1 if B is worse in a way, or a replayed run changes."),
     ] = False,
     last: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Runs to replay. [default: 50]")
     ] = None,
     model: Model = None,
-    jobs: Jobs = None,
+    at_once: AtOnce = None,
     html: Html = None,
     as_json: AsJson = False,
 ) -> None:
@@ -42,21 +42,21 @@ def compare(
     from handrail.measure.reports.comparison import comparison_report
 
     if a == PRODUCTION:
-        unchanged = _replay(b, last or _USUAL_LAST, model, jobs, html, as_json)
-        return exit_unless(unchanged or not check)
-    if last or model or jobs:
+        unchanged = _replay(b, last or _USUAL_LAST, model, at_once, html, as_json)
+        return exit_unless(unchanged or not strict)
+    if last or model or at_once:
         raise InputError(
-            "--last, --model and --jobs go with `compare production FLOW`. To compare two models, "
-            "run `handrail eval` with each, under a --name of its own."
+            "--last, --model and --at-once go with `compare production FLOW`. To compare two "
+            "models, run `handrail eval` with each, under a --name of its own."
         )
 
     found = comparison.compare(store().find(a), store().find(b))
     present(lambda: [comparison_report(found)], found, as_json, html)
-    exit_unless(found.verdict not in ("worse", "mixed") or not check)
+    exit_unless(not (strict and found.is_worse_in_a_way))
 
 
 def _replay(
-    flow: str, last: int, model: str | None, jobs: int | None, html: Path | None, as_json: bool
+    flow: str, last: int, model: str | None, at_once: int | None, html: Path | None, as_json: bool
 ) -> bool:
     from handrail.cli.measure.progress import Tally
     from handrail.measure.production.replay import Change, replay
@@ -64,7 +64,9 @@ def _replay(
 
     with connect.engine() as production, Tally() as tally:
         rehearsal = rehearsal_of(flow, model)
-        runs = replay(production, rehearsal, last, jobs=jobs, begin=tally.begin, progress=tally.add)
+        runs = replay(
+            production, rehearsal, last, at_once=at_once, begin=tally.begin, progress=tally.add
+        )
 
     name, counts = rehearsal.workflow.name, Counter(run.change for run in runs)
     document = {"workflow": name, **{c: counts[c] for c in get_args(Change)}, "runs": runs}

@@ -7,8 +7,8 @@ import typer
 
 from handrail.cli import output
 from handrail.cli.measure.options import (
+    AtOnce,
     Html,
-    Jobs,
     exit_unless,
     present,
     rehearsal_of,
@@ -32,7 +32,7 @@ def evaluate(
         str | None,
         typer.Option("--name", metavar="NAME", help="What to call it. [default: FLOW-1, FLOW-2]"),
     ] = None,
-    jobs: Jobs = None,
+    at_once: AtOnce = None,
     min_correct: Annotated[float | None, share_option("Exit 1 if fewer runs are right.")] = None,
     max_silent: Annotated[float | None, share_option("Exit 1 if more are silently wrong.")] = None,
     max_escalated: Annotated[float | None, share_option("Exit 1 if more go to a person.")] = None,
@@ -49,7 +49,7 @@ def evaluate(
 
     with output.users_code():
         rehearsal = rehearsal_of(flow, model)
-        evaluation = run_cases(rehearsal, running.plan(rehearsal, cases, repeats), name, jobs)
+        evaluation = run_cases(rehearsal, running.plan(rehearsal, cases, repeats), name, at_once)
 
     given = zip(OUTCOMES, (min_correct, max_silent, max_escalated, max_failed), strict=True)
     limits = {outcome: limit for outcome, limit in given if limit is not None}
@@ -67,18 +67,21 @@ def show(
     from handrail.measure.reports.evaluation import evaluation_report
 
     figures = summary.summarise(evaluation)
-    gates = summary.gates(figures, limits or {}, proven=proven)
+    held = summary.held_to(figures, limits or {}, proven=proven)
 
     def reports() -> "list[Report]":
         others = store().by_workflow().get(evaluation.workflow, ()) if html else ()
-        return [evaluation_report(evaluation, figures, gates, others)]
+        return [evaluation_report(evaluation, figures, held, others)]
 
-    present(reports, summary.as_json(evaluation, figures) | {"limits": gates}, as_json, html)
-    exit_unless(all(gate.passed for gate in gates))
+    present(reports, summary.as_json(evaluation, figures) | {"limits": held}, as_json, html)
+    exit_unless(all(limit.passed for limit in held))
 
 
 def run_cases(
-    rehearsal: "Rehearsal", planned: "Evaluation", name: str | None = None, jobs: int | None = None
+    rehearsal: "Rehearsal",
+    planned: "Evaluation",
+    name: str | None = None,
+    at_once: int | None = None,
 ) -> "Evaluation":
     from handrail.cli.measure.progress import Tally
     from handrail.measure.evaluation import running
@@ -93,7 +96,9 @@ def run_cases(
 
     try:
         with Tally() as tally:
-            return running.evaluate(rehearsal, planned, name=name, jobs=jobs, progress=progress)
+            return running.evaluate(
+                rehearsal, planned, name=name, at_once=at_once, progress=progress
+            )
     except KeyboardInterrupt:
         output.note("Interrupted. Nothing is lost: give the same command to carry on.")
         raise

@@ -1,36 +1,26 @@
 """`handrail forecast`."""
 
 import math
-from typing import TYPE_CHECKING, Annotated
+from contextlib import suppress
+from typing import Annotated
 
 import typer
 
 from handrail.cli import output
-from handrail.cli.measure.options import From, Html, evaluation_of, present, share, share_option
+from handrail.cli.measure.options import From, Html, present, share, store
 from handrail.cli.options import AsJson, Flow
 from handrail.errors import InputError
-
-if TYPE_CHECKING:
-    from handrail.engine.loading import AnyWorkflow
-
-_SHARES = ("error", "catch", "false_alarms", "asks")
-_AMOUNTS = ("cost", "times")
 
 
 def forecast(
     flow: Flow,
     source: From = None,
-    error_rate: Annotated[float | None, share_option("Of each model step's answers.")] = None,
-    catch_rate: Annotated[float | None, share_option("Of wrong answers, by checks.")] = None,
-    false_alarms: Annotated[float | None, share_option("Of right answers, refused.")] = None,
-    cost: Annotated[
-        float | None, typer.Option(min=0, metavar="DOLLARS", help="Of one attempt.")
-    ] = None,
     assume: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="STEP.RATE=VALUE",
-            help=f"For one step. RATE is one of: {', '.join(_SHARES + _AMOUNTS)}.",
+            metavar="[STEP.]RATE=VALUE",
+            help="Of every model step, or of one step, as in catch=80% or extract.error=5%. "
+            "RATE is error, catch, false_alarms, asks, cost (dollars an attempt) or times (a run).",
         ),
     ] = None,
     html: Html = None,
@@ -40,58 +30,36 @@ def forecast(
 
     A rate that is not given is taken from an evaluation, or else assumed.
     """
-    from dataclasses import asdict
-
     from handrail.engine.loading import Catalogue
     from handrail.measure import forecast as arithmetic
-    from handrail.measure.evaluation.summary import summarise
     from handrail.measure.reports.forecast import forecast_report
     from handrail.settings import Settings
 
+    assumed = _assumptions(assume or [])
     with output.users_code():
         workflow = Catalogue(Settings.load().project).find(flow)
-    evaluation = evaluation_of(workflow.name, source)
-    summary = summarise(evaluation) if evaluation else None
-
-    flags = {"error": error_rate, "catch": catch_rate, "false_alarms": false_alarms, "cost": cost}
-    steps = arithmetic.step_rates(
-        workflow,
-        {name: value for name, value in flags.items() if value is not None},
-        _by_step(workflow, assume or []),
-        evaluation,
-        summary.faults.steps if summary else (),
-    )
-    expected, gains = arithmetic.outlook(steps), arithmetic.gains(steps)
-    name, measured = evaluation.name if evaluation else None, summary.rates if summary else {}
-    document = {
-        "workflow": workflow.name,
-        **asdict(expected),
-        "assumes": "independent errors",
-        "evaluation": name,
-        "measured": measured or None,
-        "gains": gains,
-        "steps": steps,
-    }
-    report = forecast_report(workflow.name, steps, expected, gains, name, measured)
-    present(lambda: [report], document, as_json, html)
+    found = arithmetic.forecast(workflow, assumed, store().of_workflow(workflow.name, source))
+    present(lambda: [forecast_report(found)], found, as_json, html)
 
 
-def _by_step(workflow: "AnyWorkflow", assumptions: list[str]) -> dict[str, dict[str, float]]:
-    from handrail.measure.evaluation.labels import Labels
+def _assumptions(given: list[str]) -> dict[str, dict[str, float]]:
+    from handrail.measure.forecast import AMOUNTS, SHARES
 
     found: dict[str, dict[str, float]] = {}
-    for given in assumptions:
-        target, _, text = given.rpartition("=")
+    for one in given:
+        target, _, text = one.rpartition("=")
         step, _, rate = target.rpartition(".")
         try:
-            if rate not in _SHARES + _AMOUNTS:
-                raise ValueError(
-                    f"Write STEP.RATE=VALUE, with one of: {', '.join(_SHARES + _AMOUNTS)}"
-                )
-            value = share(text) if rate in _SHARES else float(text)
-            if not 0 <= value < math.inf:
-                raise ValueError(f"{rate} must be a number from 0 up")
-            found.setdefault(Labels(workflow).step_named(step), {})[rate] = value
+            if rate not in SHARES + AMOUNTS:
+                raise ValueError(f"write [STEP.]RATE=VALUE, with {', '.join(SHARES + AMOUNTS)}")
+            found.setdefault(step, {})[rate] = share(text) if rate in SHARES else _amount(text)
         except (ValueError, typer.BadParameter) as error:
-            raise InputError(f"--assume {given}: {str(error).rstrip('.')}.") from None
+            raise InputError(f"--assume {one}: {str(error).rstrip('.')}.") from None
     return found
+
+
+def _amount(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (value := float(text)) < math.inf:
+            return value
+    raise ValueError(f"'{text}' is not a number from 0 up")

@@ -13,7 +13,6 @@ from handrail.errors import InputError
 
 if TYPE_CHECKING:
     from handrail.measure.evaluation.rehearsal import Rehearsal
-    from handrail.measure.evaluation.results import Evaluation
     from handrail.measure.evaluation.store import Store
     from handrail.measure.reports.blocks import Report
 
@@ -30,14 +29,14 @@ def share(text: str) -> float:
     return value
 
 
-def share_option(help_text: str, *names: str) -> Any:
-    return typer.Option(*names, parser=share, metavar="SHARE", help=help_text)
+def share_option(help_text: str) -> Any:
+    return typer.Option(parser=share, metavar="SHARE", help=help_text)
 
 
 Html = Annotated[
     Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")
 ]
-Jobs = Annotated[
+AtOnce = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Runs at once. [default: 4; 1 on the embedded model]"),
 ]
@@ -64,14 +63,6 @@ def store() -> "Store":
     from handrail.settings import Settings
 
     return Store(Settings.load().home)
-
-
-def evaluation_of(workflow: str, source: str | None) -> "Evaluation | None":
-    if source is None:
-        return next(store().finished(workflow), None)
-    if (found := store().find(source)).workflow != workflow:
-        raise InputError(f"{found.name} is an evaluation of {found.workflow}, not of {workflow}.")
-    return found
 
 
 def present(

@@ -1,19 +1,15 @@
 """`handrail probe`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from handrail.cli import output
 from handrail.cli.measure.evaluate import run_cases
-from handrail.cli.measure.options import From, Html, evaluation_of, present, rehearsal_of, store
+from handrail.cli.measure.options import From, Html, present, rehearsal_of, store
 from handrail.cli.options import AsJson, Flow, Model
 from handrail.errors import InputError
-
-if TYPE_CHECKING:
-    from handrail.measure.evaluation.rehearsal import Rehearsal
-    from handrail.measure.evaluation.results import Evaluation
 
 
 def probe(
@@ -24,23 +20,34 @@ def probe(
     ] = None,
     source: From = None,
     most: Annotated[
-        int, typer.Option("--answers", min=1, metavar="N", help="At most so many for each step.")
+        int,
+        typer.Option(
+            "--answers", min=1, metavar="N", help="The most right answers to use of each step."
+        ),
     ] = 100,
     model: Model = None,
     html: Html = None,
     as_json: AsJson = False,
 ) -> None:
     """Test the checks: damage right answers, and count the mistakes that each check catches."""
-    from handrail.measure.evaluation import probing
+    from handrail.measure.evaluation import probing, running
     from handrail.measure.reports.probe import probe_report
 
     if cases and source:
         raise InputError("Give either CASES or --from, not both.")
+    if model and not cases:
+        raise InputError(
+            "--model goes with CASES. An evaluation's answers came from its own model."
+        )
     with output.users_code():
         rehearsal = rehearsal_of(flow, model)
         name = rehearsal.workflow.name
-        evaluation = _of_cases(rehearsal, cases) if cases else evaluation_of(name, source)
-        if evaluation is None:
+        if cases:
+            planned = running.plan(rehearsal, cases)
+            evaluation = running.done_before(rehearsal, planned) or run_cases(rehearsal, planned)
+        elif found := store().of_workflow(name, source):
+            evaluation = found
+        else:
             raise InputError(f"{name} has no evaluation to take right answers from. Give CASES.")
         steps = probing.probe(
             rehearsal,
@@ -52,15 +59,3 @@ def probe(
 
     document = {"workflow": name, "evaluation": evaluation.name, "steps": steps}
     present(lambda: [probe_report(name, evaluation.name, steps)], document, as_json, html)
-
-
-def _of_cases(rehearsal: "Rehearsal", file: Path) -> "Evaluation":
-    from handrail.measure.evaluation import running
-
-    planned = running.plan(rehearsal, file)
-    earlier = (
-        found
-        for found in store().finished(planned.workflow)
-        if running.same_cases(found, planned) and found.model == planned.model
-    )
-    return next(earlier, None) or run_cases(rehearsal, planned)

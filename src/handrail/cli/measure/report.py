@@ -11,13 +11,18 @@ from handrail.cli.measure.options import Html, present, store
 from handrail.cli.options import AsJson, OfWorkflow
 from handrail.errors import InputError
 
+_USUAL_DAYS = 30
+
 
 def report(
     source: Annotated[
         str, typer.Argument(metavar="[EVALUATION]", help="Its name or file. [default: production]")
     ] = "production",
     workflow: OfWorkflow = None,
-    days: Annotated[int, typer.Option(min=1, max=3660, metavar="N", help="Of production.")] = 30,
+    days: Annotated[
+        int | None,
+        typer.Option(min=1, max=3660, metavar="N", help="How far back to look. [default: 30]"),
+    ] = None,
     case: Annotated[
         str | None, typer.Option(metavar="ID", help="Show one case's runs, step by step.")
     ] = None,
@@ -29,8 +34,13 @@ def report(
 
     if source == PRODUCTION and case is not None:
         raise InputError("--case goes with an evaluation: `handrail report NAME --case ID`.")
+    if source != PRODUCTION and (workflow or days):
+        raise InputError("--workflow and --days go with production's report. Name no evaluation.")
+    if case is not None and html:
+        raise InputError("--case has no page. Leave out --html.")
+
     if source == PRODUCTION:
-        _production(workflow, days, html, as_json)
+        _production(workflow, days or _USUAL_DAYS, html, as_json)
     elif case is not None:
         _case(source, case, as_json)
     else:
@@ -38,8 +48,8 @@ def report(
 
 
 def _production(only: str | None, days: int, html: Path | None, as_json: bool) -> None:
+    from handrail.measure.production.outlines import workflow_names
     from handrail.measure.production.overview import overview
-    from handrail.measure.production.traces import workflow_names
     from handrail.measure.reports.production import production_report
 
     evaluations = store().by_workflow()

@@ -9,20 +9,20 @@ from typing import Any
 from handrail.documents.rows import Row, key_of, read_rows
 from handrail.errors import InputError
 from handrail.measure.evaluation.labels import Labels
-from handrail.measure.evaluation.results import Case
+from handrail.measure.evaluation.results import CASE_FORMAT, Case
 from handrail.measure.evaluation.spellings import Speller, field_named, named
 from handrail.measure.shapes import Shape
 
-_PARTS = ("id", "input", "expected", "steps")
+_PARTS = ("id", "input", "expected", "steps", "setup")
 _MOST_FAULTS = 10
 
 
 def read_cases(
-    file: Path, labels: Labels, digest: Callable[[dict[str, Any]], str]
+    file: Path, labels: Labels, digest: Callable[[Case], str]
 ) -> tuple[list[Case], list[str]]:
     """The cases, and the headings of the columns that are no part of them.
 
-    `digest` is given each input, and raises an `InputError` if a run would refuse it.
+    `digest` is given each case, and raises an `InputError` if a run would refuse its input.
     """
     parameters = ", ".join(labels.inputs)
     rows = read_rows(
@@ -39,7 +39,7 @@ def read_cases(
         try:
             values = _nested(row, columns, labels, speller) if row.separator else row.values
             case = _case(row, values, labels, speller)
-            case.digest = digest(case.input)
+            case.digest = digest(case)
             if earlier := cases.get(case.id):
                 raise ValueError(f"the id {case.id!r:.60} is also that of {earlier.where}")
             cases[case.id] = case
@@ -56,6 +56,8 @@ def read_cases(
 
 def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) -> Case:
     parts = {key_of(name): value for name, value in values.items()}
+    if (version := parts.get("caseformat", CASE_FORMAT)) != CASE_FORMAT:
+        raise ValueError(f"its case_format is {version!r:.20}. Upgrade Handrail to read it")
     given, steps = parts.get("input"), parts.get("steps") or {}
     if not isinstance(given, dict):
         raise ValueError('it needs "input", an object with the workflow\'s parameters')
@@ -72,6 +74,7 @@ def _case(row: Row, values: dict[str, Any], labels: Labels, speller: Speller) ->
         id=f"line {row.line}" if case_id in (None, "") else str(case_id).strip(),
         input={},
         has_expected="expected" in parts,
+        setup=parts.get("setup"),
         where=f"line {row.line}",
     )
     for key, value in given.items():

@@ -52,6 +52,10 @@ class Comparison:
     differences: dict[Outcome, Difference]
     flips: list[Flip]
 
+    @property
+    def is_worse_in_a_way(self) -> bool:
+        return self.verdict in ("worse", "mixed")
+
 
 def compare(a: Evaluation, b: Evaluation) -> Comparison:
     first, second = _by_input(a), _by_input(b)

@@ -31,6 +31,7 @@ from handrail.measure.evaluation.damage import Damage, Damager, fields_of
 from handrail.measure.evaluation.labels import Labels
 from handrail.measure.evaluation.rehearsal import Rehearsal
 from handrail.measure.evaluation.results import Evaluation
+from handrail.measure.evaluation.setups import set_up
 from handrail.measure.statistics.rates import Rate, by_case
 
 
@@ -59,7 +60,7 @@ class FieldFigures:
 
 @dataclass(frozen=True)
 class StepProbe:
-    step: str
+    address: str
     right_answers: int
     caught: Rate | None
     false_alarms: Rate | None
@@ -73,6 +74,7 @@ class StepProbe:
 @dataclass(frozen=True)
 class _Answer:
     case: str
+    setup: Any
     run: str
     path: str
     text: Json
@@ -116,7 +118,10 @@ def probe(
                     seen[name].append(value)
 
             progress(address, len(own))
-            trials = [t for answer in own for t in _trials(engine, labels, node, answer, seen)]
+            trials = []
+            for answer in own:
+                with set_up(answer.setup):
+                    trials += _trials(engine, labels, node, answer, seen)
             found.append(_figures(node, trials))
     return found
 
@@ -131,7 +136,7 @@ def _right_answers(engine: Engine, evaluation: Evaluation, labels: Labels) -> It
             node = labels.steps.get(step.address)
             if not isinstance(node, ModelNode) or step.wrong_input or (run.case, step.path) in done:
                 continue
-            if right := [number for number, tried in enumerate(step.tries) if tried.right]:
+            if right := [number for number, tried in enumerate(step.attempts) if tried.right]:
                 history = history or engine.journal.read(run.run)
                 texts = [history.steps[step.path].attempts[right[-1]].value or ""]
             else:
@@ -140,7 +145,7 @@ def _right_answers(engine: Engine, evaluation: Evaluation, labels: Labels) -> It
                 ]
             for text in filter(None, texts):
                 done.add((run.case, step.path))
-                yield _Answer(run.case, run.run, step.path, text)
+                yield _Answer(run.case, cases[run.case].setup, run.run, step.path, text)
 
 
 def _whole(node: Node, label: Any) -> Json:
@@ -232,7 +237,7 @@ def _figures(node: ModelNode, trials: Sequence[_Trial]) -> StepProbe:
         if (rate := _refused(some))
     }
     return StepProbe(
-        step=node.address,
+        address=node.address,
         right_answers=len(right),
         caught=_refused(wrong),
         false_alarms=_refused(right),

@@ -19,7 +19,7 @@ from handrail.graph.nodes import CodeNode, EffectNode, ModelNode
 from handrail.graph.resources import Resource
 from handrail.journal.history import History
 from handrail.journal.journal import Journal
-from handrail.models.backend import Backend
+from handrail.models import Backend
 from handrail.settings import Settings
 
 Item = TypeVar("Item")
@@ -28,7 +28,7 @@ T = TypeVar("T")
 JOURNAL = "rehearsal.db"
 """Not `journal.db`, or a command aimed at this folder could carry a run on with live effects."""
 
-_JOBS = 4
+_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ class Rehearsal:
             with self.engine(Path(home)) as engine:
                 yield engine
 
-    def usual_jobs(self, model: str) -> int:
+    def usual_at_once(self, model: str) -> int:
         """The embedded model answers one call at a time: waiting for it would count as work."""
         asks = any(isinstance(node, ModelNode) for node in self.workflow.nodes.values())
-        return 1 if asks and model.partition(":")[0] == "local" else _JOBS
+        return 1 if asks and model.partition(":")[0] == "local" else _AT_ONCE
 
 
 def read_runs(folder: Path, run_ids: Sequence[str]) -> list[History]:
@@ -83,7 +83,7 @@ def read_runs(folder: Path, run_ids: Sequence[str]) -> list[History]:
         return [journal.read(run_id) for run_id in run_ids]
 
 
-def at_once(work: Callable[[Item], T], items: Sequence[Item], jobs: int) -> Iterator[T]:
+def side_by_side(work: Callable[[Item], T], items: Sequence[Item], at_once: int) -> Iterator[T]:
     """Results as they come. An interrupt does not wait for the work that is under way."""
     waiting = iter(items)
     results: queue.SimpleQueue[list[T] | BaseException] = queue.SimpleQueue()
@@ -98,7 +98,7 @@ def at_once(work: Callable[[Item], T], items: Sequence[Item], jobs: int) -> Iter
         except BaseException as error:
             results.put(error)
 
-    for _ in range(min(jobs, len(items))):
+    for _ in range(min(at_once, len(items))):
         in_thread(worker)
     try:
         for _ in items:

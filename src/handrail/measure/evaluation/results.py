@@ -10,6 +10,9 @@ from handrail.measure.matching import Mismatch
 
 FORMAT = 1
 
+CASE_FORMAT = 1
+"""Of a line in a file of cases. One with no `case_format` is of the first."""
+
 Outcome = Literal["correct", "silent_errors", "escalated", "failed"]
 OUTCOMES: tuple[Outcome, ...] = ("correct", "silent_errors", "escalated", "failed")
 
@@ -22,9 +25,11 @@ class Case(BaseModel):
     """False where only its steps are labelled. An expected result may itself be None."""
     steps: dict[str, Any] = {}
     """Expected outputs, by path or by address."""
+    setup: Any = None
+    """What its stand-ins begin with."""
     where: str = ""
     digest: str = ""
-    """Of the input, in which a file counts by its content."""
+    """Of the input and the setup. A file counts by its content."""
 
 
 class CaseRun(BaseModel):
@@ -33,7 +38,8 @@ class CaseRun(BaseModel):
     run: str
     outcome: Outcome
     reason: str = ""
-    """Why a person was asked, or why it failed."""
+    """Why a person was first asked, or why it failed."""
+    tasks: int = 0
     asked_by: list[str] = []
     answer: Any = None
     """The result, or what a person was shown in its place."""

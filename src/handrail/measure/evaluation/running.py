@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import json
 import os
 import re
 import sys
@@ -21,16 +22,21 @@ from handrail.errors import InputError
 from handrail.journal.history import History
 from handrail.measure.evaluation.cases import read_cases
 from handrail.measure.evaluation.labels import Labels
-from handrail.measure.evaluation.rehearsal import Rehearsal, at_once
+from handrail.measure.evaluation.rehearsal import Rehearsal, side_by_side
 from handrail.measure.evaluation.results import Case, CaseRun, Evaluation
 from handrail.measure.evaluation.scoring import Scorer
+from handrail.measure.evaluation.setups import set_up
 from handrail.measure.evaluation.store import Store
 from handrail.settings import FILE_NAME
 
-# These say where things are kept, or who asks, and change no result. The model is compared apart.
+# These say where things are kept, who asks or how fast, and change no result. The model is
+# compared apart.
 _NO_BEARING = tuple(
     f"HANDRAIL_{name}"
-    for name in ("HOME=", "DATABASE_URL=", "MODEL=", "TOKEN=", "INBOX_", "PREFECT_", "ENGINE_")
+    for name in (
+        *("HOME=", "DATABASE_URL=", "MODEL=", "TOKEN=", "INBOX_", "PREFECT_", "ENGINE_"),
+        *("MODELS_AT_ONCE=", "MODELS_TIMEOUT=", "MODELS_CACHE=", "MODELS_LOCAL_THREADS="),
+    )
 )
 
 Progress = Callable[[Evaluation, CaseRun | None], None]
@@ -44,9 +50,11 @@ def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
     workflow = rehearsal.workflow
     with rehearsal.scratch() as engine:
 
-        def digest(values: dict[str, Any]) -> str:
-            inputs = starting.accept(engine.services, workflow, values).inputs
-            return _digest(_FILE_NAME.sub(r"\1", inputs[name]) for name in sorted(values))
+        def digest(case: Case) -> str:
+            inputs = starting.accept(engine.services, workflow, case.input).inputs
+            given = [_FILE_NAME.sub(r"\1", inputs[name]) for name in sorted(case.input)]
+            setup = [] if case.setup is None else [json.dumps(case.setup, sort_keys=True)]
+            return _digest([*given, *setup])
 
         cases, unused = read_cases(file, Labels(workflow), digest)
         model = starting.choose_model(engine.services, workflow, None)
@@ -68,7 +76,7 @@ def evaluate(
     planned: Evaluation,
     *,
     name: str | None = None,
-    jobs: int | None = None,
+    at_once: int | None = None,
     progress: Progress = lambda *_: None,
 ) -> Evaluation:
     """Carries on the evaluation of that `name`, or else an unfinished one that is just like it."""
@@ -81,10 +89,14 @@ def evaluate(
 
             def run(item: tuple[int, Case]) -> CaseRun:
                 repeat, case = item
-                return scorer.score(case, repeat, _run(engine, rehearsal, case, repeat))
+                with set_up(case.setup):
+                    history = _run(engine, rehearsal, case, repeat)
+                return scorer.score(case, repeat, history)
 
             items = list(itertools.product(range(1, evaluation.repeats + 1), evaluation.cases))
-            for result in at_once(run, items, jobs or rehearsal.usual_jobs(evaluation.model)):
+            for result in side_by_side(
+                run, items, at_once or rehearsal.usual_at_once(evaluation.model)
+            ):
                 evaluation.runs.append(result)
                 progress(evaluation, result)
 
@@ -95,7 +107,13 @@ def evaluate(
     return evaluation
 
 
-def same_cases(one: Evaluation, other: Evaluation) -> bool:
+def done_before(rehearsal: Rehearsal, planned: Evaluation) -> Evaluation | None:
+    """The latest evaluation of the same cases on the same model, whatever the code was then."""
+    finished = Store(rehearsal.settings.home).finished(planned.workflow)
+    return next((e for e in finished if e.model == planned.model and _same_cases(e, planned)), None)
+
+
+def _same_cases(one: Evaluation, other: Evaluation) -> bool:
     def content(evaluation: Evaluation) -> list[Any]:
         return [(c.id, c.digest, c.expected, c.steps) for c in evaluation.cases]
 
@@ -154,7 +172,7 @@ def _difference(earlier: Evaluation, planned: Evaluation) -> str | None:
         return f"another model, {earlier.model}"
     if earlier.code != planned.code:
         return "other code or settings"
-    return None if same_cases(earlier, planned) else "other cases"
+    return None if _same_cases(earlier, planned) else "other cases"
 
 
 def _new_name(store: Store, planned: Evaluation) -> str:

@@ -49,7 +49,7 @@ class Scorer:
         for step in steps:
             for expected in self._labels.expected_of(case, step.path):
                 attempts = history.steps[step.path].attempts
-                for tried, attempt in zip(step.tries, attempts, strict=True):
+                for tried, attempt in zip(step.attempts, attempts, strict=True):
                     tried.right = attempt.value is not None and (
                         self._labels.matcher(step.path)
                         .match(expected, plain(history, attempt.value))
@@ -62,6 +62,7 @@ class Scorer:
             run=history.id,
             outcome=outcome,
             reason=reason,
+            tasks=len(tasks),
             asked_by=[asker for task in tasks for asker in askers(history, task)],
             answer=answer,
             fields=match.fields,

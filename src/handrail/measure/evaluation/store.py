@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,6 +26,7 @@ _NAME = re.compile(r"\w[\w.-]{0,119}")
 class Entry(BaseModel):
     """What a list shows of an evaluation. Its file is only a cache of the large one beside it."""
 
+    format: Literal[1] = 1
     name: str
     workflow: str
     started_at: float
@@ -100,6 +102,16 @@ class Store:
     def finished(self, workflow: str) -> Iterator[Evaluation]:
         """Newest first."""
         return (self.find(entry.name) for entry in self.entries(workflow) if entry.rates)
+
+    def of_workflow(self, workflow: str, given: str | None) -> Evaluation | None:
+        """The one that is `given`, or else its latest."""
+        if given is None:
+            return next(self.finished(workflow), None)
+        if (found := self.find(given)).workflow != workflow:
+            raise InputError(
+                f"{found.name} is an evaluation of {found.workflow}, not of {workflow}."
+            )
+        return found
 
     def by_workflow(self) -> dict[str, list[Entry]]:
         """The latest of each that are finished, oldest first."""

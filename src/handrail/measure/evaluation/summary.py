@@ -47,7 +47,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Gate:
+class Limit:
     outcome: Outcome
     limit: float
     found: float
@@ -93,17 +93,17 @@ def summarise(evaluation: Evaluation) -> Summary:
     )
 
 
-def gates(summary: Summary, limits: Mapping[Outcome, float], *, proven: bool) -> list[Gate]:
+def held_to(summary: Summary, limits: Mapping[Outcome, float], *, proven: bool) -> list[Limit]:
     """`correct` has a floor, and the others a ceiling. `proven` holds the whole interval to it."""
     found = []
     for outcome, limit in limits.items():
         rate = summary.rates[outcome]
         if outcome == "correct":
             value = rate.low if proven else rate.rate
-            found.append(Gate(outcome, limit, value, summary.is_sound and value >= limit))
+            found.append(Limit(outcome, limit, value, summary.is_sound and value >= limit))
         else:
             value = rate.high if proven else rate.rate
-            found.append(Gate(outcome, limit, value, summary.is_sound and value <= limit))
+            found.append(Limit(outcome, limit, value, summary.is_sound and value <= limit))
     return found
 
 

@@ -13,7 +13,8 @@ from handrail.engine.engine import Engine
 from handrail.errors import InputError
 from handrail.journal.history import History
 from handrail.journal.records import Json
-from handrail.measure.production import traces
+from handrail.measure.evaluation.results import CASE_FORMAT
+from handrail.measure.production import outlines
 from handrail.measure.production.truths import audit_of, histories, settled
 
 _ALL = 10**9
@@ -27,10 +28,10 @@ def export_cases(engine: Engine, workflow: str, file: Path, only: str | None) ->
     if file.exists():
         raise InputError(f"{file} exists already. Name a new file, so that no label is lost.")
     wanted = [
-        trace.id
-        for trace in traces.started_since(engine.journal, workflow, 0, _ALL)
-        if (trace.audit in ("right", "wrong") and only != "corrections")
-        or (trace.corrected and only != "audits")
+        outline.id
+        for outline in outlines.started_since(engine.journal, workflow, 0, _ALL)
+        if (outline.audit in ("right", "wrong") and only != "corrections")
+        or (outline.corrected and only != "audits")
     ]
     counts: Counter[str] = Counter()
     lines = []
@@ -42,7 +43,8 @@ def export_cases(engine: Engine, workflow: str, file: Path, only: str | None) ->
                 continue
             counts["audits" if audit_of(history) else "corrections"] += 1
             inputs = {name: read(text) for name, text in history.started.inputs.items()}
-            lines.append(json.dumps({"id": history.id, "input": inputs, **labels}) + "\n")
+            case = {"case_format": CASE_FORMAT, "id": history.id, "input": inputs, **labels}
+            lines.append(json.dumps(case) + "\n")
         if lines:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text("".join(lines), encoding="ascii")

@@ -9,8 +9,8 @@ from typing import Literal, get_args
 
 from handrail.engine.engine import Engine
 from handrail.measure.faults import Faults, find_faults
-from handrail.measure.production import traces
-from handrail.measure.production.traces import Outcome, Trace
+from handrail.measure.production import outlines
+from handrail.measure.production.outlines import Outcome, Outline
 from handrail.measure.production.truths import blamed_runs
 from handrail.measure.statistics.rates import Rate, binomial
 
@@ -34,15 +34,15 @@ class Selection:
     since: float = 0
     until: float = math.inf
 
-    def holds(self, trace: Trace) -> bool:
-        if not self.since <= trace.started_at < self.until:
+    def holds(self, outline: Outline) -> bool:
+        if not self.since <= outline.started_at < self.until:
             return False
         if self.step:
-            passage = trace.passages.get(self.step)
+            passage = outline.passages.get(self.step)
             return passage is not None and self.which in ("all", passage.fate)
         if self.which == "audited":
-            return trace.audit in ("right", "wrong")
-        return self.which in ("all", trace.outcome, trace.audit)
+            return outline.audit in ("right", "wrong")
+        return self.which in ("all", outline.outcome, outline.audit)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Overview:
 
 
 def overview(engine: Engine, workflow: str, days: int) -> Overview:
-    every, since = _traces(engine, workflow, days), _since(engine, days)
+    every, since = _outlines(engine, workflow, days), _since(engine, days)
     figures = _figures(every)
     length = 1 if days <= _MOST_PERIODS else 7 * math.ceil(days / 7 / _MOST_PERIODS)
     return Overview(
@@ -101,27 +101,27 @@ def overview(engine: Engine, workflow: str, days: int) -> Overview:
         days=days,
         figures=figures,
         silent_error_rate=_among_all(figures),
-        wrong_runs=[trace.id for trace in every if trace.audit == "wrong"],
+        wrong_runs=[outline.id for outline in every if outline.audit == "wrong"],
         periods=_periods(every, since, days, length),
         long_periods=_periods(every, since, days, math.ceil(days / _LONG_PERIODS)),
         drifts=[
-            Drift(trace.id, *(found[n] for n in ("at", "address", "measure", "before", "after")))
-            for trace in every
-            for found in trace.drifts
+            Drift(outline.id, *(found[n] for n in ("at", "address", "measure", "before", "after")))
+            for outline in every
+            for found in outline.drifts
         ],
         faults=_faults(engine, every),
         cut_short=len(every) == MOST_RUNS,
     )
 
 
-def selected(engine: Engine, workflow: str, days: int, selection: Selection) -> list[Trace]:
+def selected(engine: Engine, workflow: str, days: int, selection: Selection) -> list[Outline]:
     """Newest first."""
-    every = _traces(engine, workflow, days)[::-1]
+    every = _outlines(engine, workflow, days)[::-1]
     if selection.which != "first_bad":
         return list(filter(selection.holds, every))
     steps = _faults(engine, every[::-1]).steps
     wanted = {run for step in steps if step.address == selection.step for run in step.first_bad_in}
-    return [trace for trace in every if trace.id in wanted]
+    return [outline for outline in every if outline.id in wanted]
 
 
 def _since(engine: Engine, days: int) -> int:
@@ -129,40 +129,44 @@ def _since(engine: Engine, days: int) -> int:
     return int(engine.services.clock.now() // DAY + 1 - days) * DAY
 
 
-def _traces(engine: Engine, workflow: str, days: int) -> list[Trace]:
-    return traces.started_since(engine.journal, workflow, _since(engine, days), MOST_RUNS)
+def _outlines(engine: Engine, workflow: str, days: int) -> list[Outline]:
+    return outlines.started_since(engine.journal, workflow, _since(engine, days), MOST_RUNS)
 
 
-def _periods(every: Sequence[Trace], since: int, days: int, length: int) -> list[Period]:
+def _periods(every: Sequence[Outline], since: int, days: int, length: int) -> list[Period]:
     spans = [(since + day * DAY, since + (day + length) * DAY) for day in range(0, days, length)]
     return [
-        Period(start, end, _figures([trace for trace in every if start <= trace.started_at < end]))
+        Period(
+            start,
+            end,
+            _figures([outline for outline in every if start <= outline.started_at < end]),
+        )
         for start, end in spans
     ]
 
 
-def _faults(engine: Engine, every: Sequence[Trace]) -> Faults:
+def _faults(engine: Engine, every: Sequence[Outline]) -> Faults:
     judged = [
-        trace.id
-        for trace in every
-        if trace.marked
-        or trace.settled
-        or trace.audit in ("right", "wrong")
-        or trace.status == "failed"
+        outline.id
+        for outline in every
+        if outline.marked
+        or outline.settled
+        or outline.audit in ("right", "wrong")
+        or outline.status == "failed"
     ]
     return find_faults(blamed_runs(engine, judged[-_MOST_READ:]))
 
 
-def _figures(every: Sequence[Trace]) -> Figures:
-    runs = [trace for trace in every if trace.outcome]
-    outcomes = Counter(trace.outcome for trace in runs)
-    audits = Counter(trace.audit for trace in runs)
+def _figures(every: Sequence[Outline]) -> Figures:
+    runs = [outline for outline in every if outline.outcome]
+    outcomes = Counter(outline.outcome for outline in runs)
+    audits = Counter(outline.audit for outline in runs)
     fates: dict[str, Counter[str]] = {}
-    for trace in runs:
-        for address, passage in trace.passages.items():
+    for outline in runs:
+        for address, passage in outline.passages.items():
             fates.setdefault(address, Counter())[passage.fate] += 1
 
-    costs = [trace.cost for trace in runs if trace.cost is not None]
+    costs = [outline.cost for outline in runs if outline.cost is not None]
     untouched = outcomes["untouched"]
     priced = untouched and len(costs) == len(runs)
     return Figures(

@@ -15,9 +15,9 @@ from handrail.engine.views import Run
 from handrail.errors import InputError
 from handrail.journal.history import History
 from handrail.measure.evaluation.labels import Labels
-from handrail.measure.evaluation.rehearsal import Rehearsal, at_once
+from handrail.measure.evaluation.rehearsal import Rehearsal, side_by_side
 from handrail.measure.matching import Matcher, Mismatch
-from handrail.measure.production import traces
+from handrail.measure.production import outlines
 from handrail.measure.production.truths import histories
 from handrail.measure.shapes import Shape
 
@@ -39,14 +39,14 @@ def replay(
     rehearsal: Rehearsal,
     last: int,
     *,
-    jobs: int | None = None,
+    at_once: int | None = None,
     begin: Callable[[int], None] = lambda _: None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> list[Replayed]:
     """Newest first. Production's journal is only read."""
     workflow, labels = rehearsal.workflow, Labels(rehearsal.workflow)
-    latest = traces.started_since(production.journal, workflow.name, 0, last)
-    titles = {trace.id: trace.title for trace in latest if trace.outcome}
+    latest = outlines.started_since(production.journal, workflow.name, 0, last)
+    titles = {outline.id: outline.title for outline in latest if outline.outcome}
     if not titles:
         raise InputError(f"Production has no run of {workflow.name} to replay.")
 
@@ -65,9 +65,9 @@ def replay(
             return Replayed(before.id, titles[before.id], *_change(before, after, labels))
 
         begin(len(titles))
-        jobs = jobs or rehearsal.usual_jobs(engine.services.models.choose(None))
+        at_once = at_once or rehearsal.usual_at_once(engine.services.models.choose(None))
         found = []
-        for results in at_once(again, list(titles), jobs):
+        for results in side_by_side(again, list(titles), at_once):
             found += results
             for result in results:
                 progress(result.change)

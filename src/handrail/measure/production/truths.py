@@ -11,7 +11,7 @@ from handrail.journal.states import TaskState
 from handrail.measure.blame import Truth, Wiring, blame
 from handrail.measure.evaluation.labels import Labels
 from handrail.measure.faults import Blamed
-from handrail.measure.marks import marks_of
+from handrail.measure.production.marks import marks_of
 
 
 def histories(journal: Journal, run_ids: Iterable[str]) -> Iterator[History]:

@@ -3,6 +3,7 @@
 from handrail.measure.calibration import Calibration
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import Block, Cell, Report, Section, Table, Text
+from handrail.wording import counted
 
 
 def calibration_report(found: Calibration, score: str) -> Report:
@@ -38,4 +39,4 @@ def calibration_report(found: Calibration, score: str) -> Report:
             Table((), rows),
             Text(note, "muted"),
         ]
-    return Report("Calibration", [words.counted(found.cases, "case")], [Section("", blocks)])
+    return Report("Calibration", [counted(found.cases, "case")], [Section("", blocks)])

@@ -22,6 +22,7 @@ from handrail.measure.reports.blocks import (
 from handrail.measure.reports.evaluation import what_happened
 from handrail.measure.statistics.differences import WORTH_FINDING, Difference
 from handrail.measure.statistics.rates import binomial
+from handrail.wording import counted
 
 _FLIP_TONES: Mapping[str, Tone] = {"better": "good", "worse": "bad", "other": "muted"}
 _CHANGES: Mapping[Change, tuple[str, Tone]] = {
@@ -61,9 +62,9 @@ def comparison_report(found: Comparison) -> Report:
 
     one, other = found.cases
     basis = (
-        f"{words.counted(one, 'case')} that both ran"
+        f"{counted(one, 'case')} that both ran"
         if found.paired
-        else f"two sets, of {one:,} and {words.counted(other, 'case')}"
+        else f"two sets, of {one:,} and {counted(other, 'case')}"
     )
     return Report(f"{found.b} against {found.a}", [basis], sections)
 
@@ -72,7 +73,7 @@ def replay_report(workflow: str, runs: Sequence[Replayed]) -> Report:
     counts = Counter(run.change for run in runs)
     changed = [run for run in runs if run.change != "same"]
     verdict = (
-        Text(f"{len(changed):,} of {words.counted(len(runs), 'run')} would go differently.", "warn")
+        Text(f"{len(changed):,} of {counted(len(runs), 'run')} would go differently.", "warn")
         if changed
         else Text("Every run would go as it did.", "good")
     )
@@ -91,7 +92,7 @@ def replay_report(workflow: str, runs: Sequence[Replayed]) -> Report:
             [run.run, run.title, _CHANGES[run.change][0], _difference(run)] for run in changed
         ]
         sections.append(Section("What changes", [Table(("Run", "", "Change", "How"), rows)]))
-    facts = [f"the latest {words.counted(len(runs), 'run')} in production"]
+    facts = [f"the latest {counted(len(runs), 'run')} in production"]
     return Report(f"Today's {workflow} against production", facts, sections)
 
 
@@ -127,7 +128,7 @@ def _notes(found: Comparison) -> list[str]:
         )
     if found.left_out:
         why = "only one of the two ran" if found.paired else "both sets have"
-        notes.append(f"Left out: {words.counted(found.left_out, 'case')} that {why}.")
+        notes.append(f"Left out: {counted(found.left_out, 'case')} that {why}.")
     if found.relabelled:
         cases = words.clipped(", ".join(found.relabelled))
         notes.append(f"The labels differ, which may explain a flip, in: {cases}.")

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from handrail.measure.evaluation.results import CaseRun, Evaluation, Outcome
 from handrail.measure.evaluation.store import Entry
-from handrail.measure.evaluation.summary import Gate, Summary
+from handrail.measure.evaluation.summary import Limit, Summary
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import (
     Block,
@@ -22,6 +22,7 @@ from handrail.measure.reports.blocks import (
     Trend,
 )
 from handrail.measure.reports.faults import where_runs_go_wrong
+from handrail.wording import counted, dollars, duration, stamp
 
 Address = Callable[[str], str | None]
 """Where the evaluation of a name is shown."""
@@ -34,7 +35,7 @@ _HINT = 'Give a case "steps", with the output expected of each.'
 def evaluation_report(
     evaluation: Evaluation,
     summary: Summary,
-    gates: Sequence[Gate] = (),
+    limits: Sequence[Limit] = (),
     others: Sequence[Entry] = (),
     address: Address = lambda _: None,
 ) -> Report:
@@ -42,10 +43,10 @@ def evaluation_report(
     cases, repeats = len(evaluation.cases), evaluation.repeats
     facts = [
         evaluation.name,
-        f"{words.counted(cases, 'case')} from {PurePath(evaluation.cases_file).name}"
+        f"{counted(cases, 'case')} from {PurePath(evaluation.cases_file).name}"
         + (f", {repeats} runs each" if repeats > 1 else ""),
         f"model {', '.join(summary.models)}" if summary.models else "no model was called",
-        words.moment(evaluation.started_at),
+        stamp(evaluation.started_at),
     ]
     faults = summary.faults
     firsts = {step.first_bad_in[0] for step in faults.steps if step.first_bad_in}
@@ -57,7 +58,7 @@ def evaluation_report(
         *_checks(summary),
         *([over_time(others, address)] if len(others) > 1 else []),
         *_runs(evaluation, firsts),
-        *_gates(gates, summary),
+        *_limits(limits, summary),
     ]
     return Report(f"Evaluation of {evaluation.workflow}", facts, sections)
 
@@ -76,7 +77,7 @@ def over_time(evaluations: Sequence[Entry], address: Address) -> Section:
     rows: list[list[Cell]] = [
         [
             Link(one.name, address(one.name)),
-            words.moment(one.started_at),
+            stamp(one.started_at),
             f"{one.cases:,} from {PurePath(one.cases_file).name}",
             *(one.rates[outcome] for outcome in outcomes),
         ]
@@ -100,7 +101,8 @@ def what_happened(run: CaseRun) -> str:
         False: f"The answer was wrong{f' ({words.clipped(fields, 60)})' if fields else ''}. ",
         None: "",
     }
-    return verdict[run.needless] + words.clipped(run.reason)
+    more = f" And {counted(run.tasks - 1, 'more task')}." if run.tasks > 1 else ""
+    return verdict[run.needless] + words.clipped(run.reason) + more
 
 
 def _headline(summary: Summary, evaluation: Evaluation) -> Section:
@@ -132,7 +134,7 @@ def _headline(summary: Summary, evaluation: Evaluation) -> Section:
         blocks.append(Text(f"Not compared, as the workflow has no such field: {unused}.", "warn"))
     if summary.outages:
         outage = (
-            f"{words.counted(summary.outages, 'run')} could not reach a model, so these figures "
+            f"{counted(summary.outages, 'run')} could not reach a model, so these figures "
             f"are incomplete. To try again, give the same command with --name {evaluation.name}."
         )
         blocks.insert(0, Text(outage, "warn"))
@@ -156,11 +158,11 @@ def _details(summary: Summary, repeats: int) -> Section:
         *steady,
         [
             "Cost for each right result",
-            words.dollars(summary.cost_per_correct) if right else none_right,
+            dollars(summary.cost_per_correct) if right else none_right,
         ],
         [
             "Time for each right result",
-            words.duration(summary.seconds_per_correct) if right else none_right,
+            duration(summary.seconds_per_correct) if right else none_right,
         ],
     ]
     return Section("In more detail", [Table((), rows)])
@@ -178,15 +180,15 @@ def _fields(summary: Summary) -> Iterator[Section]:
 
 def _checks(summary: Summary) -> Iterator[Section]:
     rows: list[list[Cell]] = [
-        [step.address, step.first_try_wrong, step.caught, step.false_alarms]
+        [step.address, step.first_attempt_wrong, step.caught, step.false_alarms]
         for step in summary.faults.steps
-        if step.first_try_wrong
+        if step.first_attempt_wrong
     ]
     headings = ("Step", "First answer wrong", "Wrong answers caught", "Right answers refused")
     blocks: list[Block] = [Table(headings, rows)] if rows else []
     if summary.asked_by:
         reasons: list[list[Cell]] = [
-            [why, Link(words.counted(count, "run"), "#escalated")]
+            [why, Link(counted(count, "run"), "#escalated")]
             for why, count in summary.asked_by.items()
         ]
         blocks.append(Table(("A person was asked by", "In"), reasons))
@@ -211,6 +213,10 @@ def _runs(evaluation: Evaluation, linked: set[str]) -> Iterator[Section]:
         blocks: list[Block]
         if outcome == "correct":
             blocks = [Text(", ".join(map(name, listed)), "muted")]
+        elif not any(places):
+            blocks = [
+                Table(("Case", "What happened"), [[name(r), what_happened(r)] for r in listed])
+            ]
         else:
             rows: list[list[Cell]] = [
                 [
@@ -224,7 +230,7 @@ def _runs(evaluation: Evaluation, linked: set[str]) -> Iterator[Section]:
             blocks = [Table(("Case", "First bad step", "What happened"), rows, anchors)]
         if len(runs) > len(listed):
             blocks.append(Text(f"And {len(runs) - len(listed):,} more: see --json.", "muted"))
-        title = f"{words.NAMES[outcome]}: {words.counted(len(runs), 'run')}"
+        title = f"{words.NAMES[outcome]}: {counted(len(runs), 'run')}"
         yield Section(title, blocks, outcome, brief=outcome != "correct")
 
 
@@ -232,15 +238,15 @@ def _first_bad(run: CaseRun) -> str:
     return next((step.address for step in run.steps if step.is_bad), "")
 
 
-def _gates(gates: Sequence[Gate], summary: Summary) -> Iterator[Section]:
+def _limits(limits: Sequence[Limit], summary: Summary) -> Iterator[Section]:
     rows: list[list[Cell]] = [
         [
-            words.NAMES[gate.outcome],
-            f"at {'least' if gate.outcome == 'correct' else 'most'} {words.percent(gate.limit)}",
-            words.percent(gate.found),
-            Link("met", tone="good") if gate.passed else Link("NOT MET", tone="bad"),
+            words.NAMES[held.outcome],
+            f"at {'least' if held.outcome == 'correct' else 'most'} {words.percent(held.limit)}",
+            words.percent(held.found),
+            Link("met", tone="good") if held.passed else Link("NOT MET", tone="bad"),
         ]
-        for gate in gates
+        for held in limits
     ]
     why = Text("No limit is met while a model is out of reach, or every run fails.", "muted")
     if rows:

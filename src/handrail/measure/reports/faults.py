@@ -5,6 +5,7 @@ from collections.abc import Callable
 from handrail.measure.faults import MANY, Faults, StepFigures
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import Block, Cell, Link, Section, Table, Text
+from handrail.wording import counted
 
 _WHOSE = {
     "model": "a model's answer",
@@ -24,7 +25,7 @@ def where_runs_go_wrong(
         rate = faults.first_bad[cause]
         blocks.append(
             Text(
-                f"Mend {cause} first. Of {words.counted(rate.total, 'run')} that went wrong at a "
+                f"Mend {cause} first. Of {counted(rate.total, 'run')} that went wrong at a "
                 f"known step, {rate.count:,.0f} began to go wrong there.",
                 "bad",
             )
@@ -46,9 +47,7 @@ def where_runs_go_wrong(
             step.wrong,
             step.reached_output if step in judged else None,
             step.on_wrong_input if step in judged else None,
-            Link(words.counted(len(step.first_bad_in), "run"), link(step))
-            if step.first_bad_in
-            else 0,
+            Link(counted(len(step.first_bad_in), "run"), link(step)) if step.first_bad_in else 0,
         ]
         for step in faults.steps
         if step in shown
@@ -67,7 +66,7 @@ def where_runs_go_wrong(
             f"Never wrong by itself: {words.clipped(', '.join(s.address for s in blameless), 160)}."
         )
         if passed_on := sum(step.on_wrong_input for step in blameless):
-            note += f" These passed on an earlier step's error {words.counted(passed_on, 'time')}."
+            note += f" These passed on an earlier step's error {counted(passed_on, 'time')}."
         blocks.append(Text(note, "muted"))
     if unknown := [step.address for step in faults.steps if step not in judged]:
         names = words.clipped(", ".join(unknown), 160)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from handrail.measure.evaluation.results import OUTCOMES, Outcome
-from handrail.measure.forecast import CHANGES, Change, Gain, Outlook, StepRates
+from handrail.measure.forecast import CHANGES, Change, Forecast, Gain, Outlook, StepRates
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import Block, Cell, Report, Section, Table, Text
 from handrail.measure.statistics.rates import Rate
+from handrail.wording import counted, dollars
 
 _NAMES: Mapping[Change, str] = {
     "better_model": "A model that errs half as often",
@@ -16,19 +17,14 @@ _NAMES: Mapping[Change, str] = {
 _MOST_STEPS = 5
 
 
-def forecast_report(
-    workflow: str,
-    steps: Sequence[StepRates],
-    expected: Outlook,
-    gains: Sequence[Gain],
-    evaluation: str | None,
-    measured: Mapping[Outcome, Rate],
-) -> Report:
+def forecast_report(found: Forecast) -> Report:
+    steps, expected, measured = found.steps, found.expected, found.measured or {}
+    evaluation = found.evaluation
     rows: list[list[Cell]] = [
         [words.NAMES[outcome], words.percent(getattr(expected, outcome)), measured.get(outcome)]
         for outcome in OUTCOMES
     ]
-    cost = words.dollars(expected.cost)
+    cost = dollars(expected.cost)
     blocks: list[Block] = [
         Table(("", "Forecast", f"Measured in {evaluation}" if evaluation else "Measured"), rows),
         Text(f"A whole run takes {expected.attempts:.1f} model attempts. Its cost: {cost}."),
@@ -36,10 +32,10 @@ def forecast_report(
             expected, measured, any("error" in s.measured for s in steps if s.kind == "model")
         ),
     ]
-    sections = [Section("", blocks), *_gains(gains), _rates(steps)]
+    sections = [Section("", blocks), *_gains(found.gains), _rates(steps)]
     models = sum(step.kind == "model" for step in steps)
-    facts = [f"{words.counted(len(steps), 'step')}, {models} of them by a model"]
-    return Report(f"Forecast for {workflow}", facts, sections)
+    facts = [f"{counted(len(steps), 'step')}, {models} of them by a model"]
+    return Report(f"Forecast for {found.workflow}", facts, sections)
 
 
 def _caveats(expected: Outlook, measured: Mapping[Outcome, Rate], reused: bool) -> Iterator[Text]:
@@ -60,16 +56,16 @@ def _caveats(expected: Outlook, measured: Mapping[Outcome, Rate], reused: bool) 
 
 
 def _gains(gains: Sequence[Gain]) -> Iterator[Section]:
-    single = [gain for gain in gains if gain.step and (gain.correct or gain.silent_errors)]
+    single = [gain for gain in gains if gain.address and (gain.correct or gain.silent_errors)]
     if not single:
         return
     best = single[0]
-    sentence = f"Moving {best.step} into code gains most, if code can do its work."
+    sentence = f"Moving {best.address} into code gains most, if code can do its work."
     if other := next((gain for gain in single if gain.change != "into_code"), None):
-        sentence += f" Short of that: {_NAMES[other.change].lower()}, at {other.step}."
+        sentence += f" Short of that: {_NAMES[other.change].lower()}, at {other.address}."
 
-    found = {(gain.step, gain.change): gain for gain in gains}
-    places = list(dict.fromkeys(gain.step for gain in single))[:_MOST_STEPS]
+    found = {(gain.address, gain.change): gain for gain in gains}
+    places = list(dict.fromkeys(gain.address for gain in single))[:_MOST_STEPS]
     rows: list[list[Cell]] = [
         [
             place or "every model step",

@@ -1,6 +1,7 @@
 """A report as HTML, with no script and no inline style, so that a strict policy can serve it."""
 
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -17,11 +18,12 @@ STYLE = _TEMPLATES / "report.css"
 
 def page(*reports: Report) -> str:
     """A whole document that loads nothing."""
-    return _environment().get_template("page.html").render(reports=reports)
+    theme = Markup((files("handrail") / "theme.css").read_text(encoding="utf-8"))
+    return _environment().get_template("page.html").render(reports=reports, theme=theme)
 
 
 def fragment(report: Report) -> Markup:
-    """For a page that links `STYLE`, and has the inbox's colours."""
+    """For a page that links `STYLE`, and `theme.css`."""
     return Markup(_environment().get_template("report.html").render(report=report))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from handrail.measure.evaluation.probing import FieldFigures, StepProbe
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import Block, Cell, Report, Section, Share, Shares, Table, Text
+from handrail.wording import counted
 
 _CAVEAT = (
     "Each damaged answer has one mistake. A model may make others, or several that agree with each "
@@ -15,7 +16,7 @@ _CAVEAT = (
 
 
 def probe_report(workflow: str, evaluation: str, steps: Sequence[StepProbe]) -> Report:
-    sections = [Section(f"The checks of {step.step}", _blocks(step)) for step in steps]
+    sections = [Section(f"The checks of {step.address}", _blocks(step)) for step in steps]
     sections.append(Section("", [Text(_CAVEAT, "muted")]))
     return Report(f"Probe of {workflow}", [f"right answers from {evaluation}"], sections)
 
@@ -36,7 +37,7 @@ def _blocks(step: StepProbe) -> list[Block]:
     ]
     checks: list[list[Cell]] = [
         [
-            name + (f" (raised an error {words.counted(c.raised, 'time')})" if c.raised else ""),
+            name + (f" (raised an error {counted(c.raised, 'time')})" if c.raised else ""),
             c.caught,
             c.caught_alone,
             c.false_alarms,

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from handrail.measure.evaluation.store import Entry
+from handrail.measure.production.outlines import Outcome, Outline
 from handrail.measure.production.overview import DAY, MOST_RUNS, Overview, Period, Selection, Which
-from handrail.measure.production.traces import Outcome, Trace
 from handrail.measure.reports import words
 from handrail.measure.reports.blocks import (
     Block,
@@ -26,7 +26,8 @@ from handrail.measure.reports.blocks import (
 )
 from handrail.measure.reports.evaluation import Address, over_time
 from handrail.measure.reports.faults import where_runs_go_wrong
-from handrail.measure.statistics.drift import FALSE_ALARM_CHANCE, FALSE_ALARM_RUNS
+from handrail.measure.statistics.rises import FALSE_ALARM_CHANCE, FALSE_ALARM_RUNS
+from handrail.wording import counted, dollars, duration, stamp
 
 OUTCOMES: Mapping[Outcome, tuple[str, Tone]] = {
     "untouched": ("Passed untouched", "good"),
@@ -66,7 +67,7 @@ def production_report(
 ) -> Report:
     """`evaluations` come oldest first."""
     to = to or Addresses()
-    facts = [f"{words.counted(found.figures.runs, 'run')} in {words.counted(found.days, 'day')}"]
+    facts = [f"{counted(found.figures.runs, 'run')} in {counted(found.days, 'day')}"]
     facts += [f"only the latest {MOST_RUNS:,} are read"] if found.cut_short else []
     sections = [Section("", [Text("No run has ended or asked a person in this time.", "muted")])]
     if found.figures.runs:
@@ -84,17 +85,17 @@ def production_report(
 
 
 def runs_report(
-    workflow: str, selection: Selection, runs: Sequence[Trace], to: Addresses
+    workflow: str, selection: Selection, runs: Sequence[Outline], to: Addresses
 ) -> Report:
     """The runs behind one figure."""
-    facts = [words.counted(len(runs), "run"), _WHICH[selection.which]]
+    facts = [counted(len(runs), "run"), _WHICH[selection.which]]
     facts += [f"at {selection.step}"] if selection.step else []
-    facts += [f"from {words.moment(selection.since)}"] if selection.since else []
-    facts += [f"to {words.moment(selection.until)}"] if selection.until < math.inf else []
+    facts += [f"from {stamp(selection.since)}"] if selection.since else []
+    facts += [f"to {stamp(selection.until)}"] if selection.until < math.inf else []
     rows: list[list[Cell]] = [
         [
             Link(run.title or run.id, to.run(run.id)),
-            words.moment(run.started_at),
+            stamp(run.started_at),
             OUTCOMES[run.outcome][0] if run.outcome else run.status.capitalize(),
             Link(run.audit or "", tone="bad" if run.audit == "wrong" else "muted"),
         ]
@@ -131,10 +132,10 @@ def _headline(found: Overview, to: Addresses) -> Section:
 
     rows: list[list[Cell]] = []
     if figures.rates["untouched"].count:
-        rows.append(["Cost for each untouched run", words.dollars(figures.cost_per_untouched)])
-        rows.append(["Time for each untouched run", words.duration(figures.seconds_per_untouched)])
+        rows.append(["Cost for each untouched run", dollars(figures.cost_per_untouched)])
+        rows.append(["Time for each untouched run", duration(figures.seconds_per_untouched)])
     if figures.open_audits:
-        waiting = Link(words.counted(figures.open_audits, "run"), to.runs(Selection("open")))
+        waiting = Link(counted(figures.open_audits, "run"), to.runs(Selection("open")))
         rows.append(["Audits still open, which may hide errors", waiting])
     if found.wrong_runs:
         rows.append(["Latest run found wrong", Link(run := found.wrong_runs[-1], to.run(run))])
@@ -145,7 +146,7 @@ def _headline(found: Overview, to: Addresses) -> Section:
 def _drift(found: Overview, to: Addresses) -> Iterator[Section]:
     rows: list[list[Cell]] = [
         [
-            words.moment(drift.at),
+            stamp(drift.at),
             drift.address,
             f"The share {_FATES[drift.measure]} rose from {words.percent(drift.before)} "
             f"to {words.percent(drift.after)}",
@@ -185,7 +186,7 @@ def _over_time(found: Overview, to: Addresses) -> Section:
             for p in found.long_periods
         ]
         days = (found.long_periods[0].until - found.long_periods[0].since) / DAY
-        title = f"Wrong when audited, {words.counted(days, 'day')} at a time"
+        title = f"Wrong when audited, {counted(days, 'day')} at a time"
         blocks.append(Trend(title, points, "bad"))
     return Section("Over time", blocks, "time")
 

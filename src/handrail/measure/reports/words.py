@@ -1,13 +1,13 @@
-"""Numbers and outcomes as a report words them."""
+"""Shares, outcomes and values as a report words them."""
 
 import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from decimal import Decimal
 from typing import Any
 
 from handrail.measure.reports.blocks import Tone
 from handrail.measure.statistics.rates import Rate
+from handrail.wording import counted
 
 UNKNOWN = "unknown"
 
@@ -50,29 +50,9 @@ def points(change: float) -> str:
     return f"{round(change * 100, 1) + 0:+.1f}".replace("-0.0", "+0.0")
 
 
-def counted(number: float, noun: str, plural: str = "") -> str:
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
-
-
-def dollars(cost: Decimal | float | None) -> str:
-    return UNKNOWN if cost is None else f"${cost:,.4f}" if cost else "$0"
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return UNKNOWN
-    if seconds >= 120:
-        return f"{seconds / 60:.1f} min"
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
-
-
 def day(at: float) -> str:
     moment = datetime.fromtimestamp(at, UTC)
     return f"{moment.day} {moment:%b}"
-
-
-def moment(at: float) -> str:
-    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def shown(value: Any) -> str:

@@ -10,8 +10,8 @@ from fastapi.responses import FileResponse
 from handrail.errors import InputError
 from handrail.measure.evaluation.store import Store
 from handrail.measure.evaluation.summary import summarise
+from handrail.measure.production.outlines import workflow_names
 from handrail.measure.production.overview import Selection, Which, overview, selected
-from handrail.measure.production.traces import workflow_names
 from handrail.measure.reports import html
 from handrail.measure.reports.evaluation import evaluation_report
 from handrail.measure.reports.production import Addresses, production_report, runs_report

@@ -15,7 +15,7 @@ from handrail.errors import HandrailError
 from handrail.journal import listing
 from handrail.journal.records import Status, StoredFile
 from handrail.journal.tables import RunRow
-from handrail.measure.marks import mark_step, marks_of
+from handrail.measure.production.marks import mark_step, marks_of
 from handrail.people.story import story_of
 from handrail.web import spreadsheets
 from handrail.web.context import Inbox, SignedIn, TheInbox, Typed

@@ -8,12 +8,20 @@ from handrail.errors import InputError
 from handrail.graph.codec import Codec
 from handrail.measure.evaluation.results import Evaluation
 from handrail.measure.evaluation.spellings import Speller, truth
+from handrail.measure.evaluation.store import Store
 from handrail.measure.matching import as_number
 from handrail.measure.shapes import Shape
 
 Scored = list[tuple[float, bool]]
 
 _LABELS = ("right", "correct")
+
+
+def read_scores(store: Store, source: str, field: str) -> Scored:
+    """`source` is a table's file, or names an evaluation."""
+    if Path(source).is_file() and Path(source).suffix != ".json":
+        return of_table(Path(source), field)
+    return of_evaluation(store.find(source), field)
 
 
 def of_evaluation(evaluation: Evaluation, field: str) -> Scored:

@@ -15,22 +15,23 @@ from pydantic import BaseModel, ValidationError
 from handrail.engine.engine import Engine
 from handrail.journal import events as e
 from handrail.journal.history import History
-from handrail.measure.production import traces
-from handrail.measure.statistics.drift import Series
+from handrail.measure.production import outlines
+from handrail.measure.statistics.rises import Series
 
 SETTLING_SECONDS = 10
-"""Newer events are left for the next tick, as another process may yet commit older ones."""
+"""Newer events are left for the next look, as another process may yet commit older ones."""
 
 _MOST_RUNS = 5000
 _MEASURES: tuple[Literal["escalated", "repaired"], ...] = ("escalated", "repaired")
 
 
 class _Memory(BaseModel):
+    format: Literal[1] = 1
     until: float = 0
     series: dict[str, Series] = {}
 
 
-def tick(engine: Engine) -> list[e.DriftFound]:
+def look(engine: Engine) -> list[e.DriftFound]:
     """Take in what has happened since the last call, and give the rises that it shows.
 
     Calling it more often raises no more false alarms.
@@ -40,7 +41,7 @@ def tick(engine: Engine) -> list[e.DriftFound]:
     with suppress(Timeout), FileLock(file.with_suffix(".lock"), timeout=0):
         memory = _recall(file)
         until = engine.services.clock.now() - SETTLING_SECONDS
-        if not (changed := traces.changed_since(engine.journal, memory.until, _MOST_RUNS)):
+        if not (changed := outlines.changed_since(engine.journal, memory.until, _MOST_RUNS)):
             return []
 
         rises = list(_rises(memory, changed, until))
@@ -60,12 +61,12 @@ def _recall(file: Path) -> _Memory:
 
 
 def _rises(
-    memory: _Memory, changed: list[traces.Trace], until: float
+    memory: _Memory, changed: list[outlines.Outline], until: float
 ) -> Iterator[tuple[str, e.DriftFound]]:
     news = sorted(
-        (passage.at, trace.id, trace.workflow, address, passage.fate)
-        for trace in changed
-        for address, passage in trace.passages.items()
+        (passage.at, outline.id, outline.workflow, address, passage.fate)
+        for outline in changed
+        for address, passage in outline.passages.items()
         if memory.until < passage.at <= until
     )
     now = until + SETTLING_SECONDS

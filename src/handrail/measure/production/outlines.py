@@ -35,7 +35,7 @@ class Passage:
 
 
 @dataclass
-class Trace:
+class Outline:
     id: str
     workflow: str
     title: str
@@ -99,12 +99,12 @@ class Trace:
             self.passages.setdefault(address, Passage(event["at"], fate))
 
 
-def started_since(journal: Journal, workflow: str, since: float, limit: int) -> list[Trace]:
+def started_since(journal: Journal, workflow: str, since: float, limit: int) -> list[Outline]:
     """The latest `limit` runs, oldest first."""
     return _read(journal, "workflow = ? AND started_at >= ?", workflow, since, limit)
 
 
-def changed_since(journal: Journal, since: float, limit: int) -> list[Trace]:
+def changed_since(journal: Journal, since: float, limit: int) -> list[Outline]:
     return _read(journal, "updated_at > ?", since, limit)
 
 
@@ -114,17 +114,17 @@ def workflow_names(journal: Journal) -> list[str]:
     return [row["workflow"] for row in rows]
 
 
-def _read(journal: Journal, condition: str, *parameters: object) -> list[Trace]:
-    traces: dict[str, Trace] = {}
+def _read(journal: Journal, condition: str, *parameters: object) -> list[Outline]:
+    outlines: dict[str, Outline] = {}
     with journal.database.plain(write=False) as sql:
         for row in sql.execute(_EVENTS.format(condition), *parameters):
-            if (trace := traces.get(row["id"])) is None:
-                trace = traces[row["id"]] = Trace(
+            if (outline := outlines.get(row["id"])) is None:
+                outline = outlines[row["id"]] = Outline(
                     id=row["id"],
                     workflow=row["workflow"],
                     title=row["title"],
                     status=row["status"],
                     started_at=row["started_at"],
                 )
-            trace.follow(row["type"], json.loads(row["data"]))
-    return [trace for trace in traces.values() if not trace.is_fork]
+            outline.follow(row["type"], json.loads(row["data"]))
+    return [outline for outline in outlines.values() if not outline.is_fork]

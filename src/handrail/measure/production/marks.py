@@ -1,20 +1,19 @@
 """A reviewer's word on one step, which is the only truth that a production run has about it."""
 
-from typing import Literal, cast, get_args
+from typing import cast, get_args
 
 from handrail.engine.engine import Engine
 from handrail.engine.reviewers import Reviewer, actor
 from handrail.errors import InputError
 from handrail.journal import events as e
 from handrail.journal.history import History
-
-Mark = Literal["right", "wrong", "right_on_wrong_input"]
+from handrail.measure.blame import Truth
 
 
 def mark_step(engine: Engine, run_id: str, path: str, mark: str, by: Reviewer | str) -> None:
     """Record whether a finished step's output was right. A later mark replaces an earlier one."""
-    if mark not in get_args(Mark):
-        raise InputError(f"{mark!r:.60} is not a mark. Use one of: {', '.join(get_args(Mark))}.")
+    if mark not in get_args(Truth):
+        raise InputError(f"{mark!r:.60} is not a mark. Use one of: {', '.join(get_args(Truth))}.")
 
     def compose(history: History) -> list[e.Event]:
         finished = [name for name, step in history.steps.items() if step.finished]
@@ -24,14 +23,14 @@ def mark_step(engine: Engine, run_id: str, path: str, mark: str, by: Reviewer | 
                 f"It has: {', '.join(finished[:20]) or 'none'}."
             )
         now = engine.services.clock.now()
-        return [e.StepMarked(at=now, path=path, mark=cast(Mark, mark), by=actor(by))]
+        return [e.StepMarked(at=now, path=path, mark=cast(Truth, mark), by=actor(by))]
 
     engine.journal.visit(run_id).commit(compose)
 
 
-def marks_of(history: History) -> dict[str, Mark]:
+def marks_of(history: History) -> dict[str, Truth]:
     """By path. A mark lapses when its step runs again."""
-    marks: dict[str, Mark] = {}
+    marks: dict[str, Truth] = {}
     for event in history.events:
         if isinstance(event, e.StepMarked):
             marks[event.path] = event.mark

@@ -1,0 +1,38 @@
+"""Hands the `setup` of the case that is running to its stand-ins."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+from handrail.errors import InputError
+from handrail.graph.codec import Codec, MisfitError
+
+T = TypeVar("T")
+
+_current: ContextVar[Any] = ContextVar("handrail_case_setup", default=None)
+
+
+def case_setup(shape: type[T], /) -> T | None:
+    """The `"setup"` of the case that is being evaluated, as a new value of this type.
+
+    Call it in a resource's `stand_in`, to begin with what the case says that the resource holds.
+    It is None where the case has no setup, and outside an evaluation.
+    """
+    if (setup := _current.get()) is None:
+        return None
+    try:
+        value: T = Codec(shape).decode(json.dumps(setup))
+    except MisfitError as error:
+        raise InputError(f"The case's setup does not fit its stand-in: {error}.") from None
+    return value
+
+
+@contextmanager
+def set_up(setup: Any) -> Iterator[None]:
+    token = _current.set(setup)
+    try:
+        yield
+    finally:
+        _current.reset(token)
