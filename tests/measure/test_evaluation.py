@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from handrail import InputError, approve, context, each, effect, resource, step, when, workflow
 from handrail.measure import case_setup
+from handrail.measure.evaluation import running
 from handrail.measure.evaluation.store import Store
 from handrail.measure.evaluation.summary import held_to, summarise
 from handrail.measure.reports.evaluation import evaluation_report
@@ -308,3 +309,14 @@ def test_a_run_with_several_tasks_is_reported_with_their_number(evaluate):
     shown = page(evaluation_report(evaluation, summarise(evaluation)))
     assert "And 2 more tasks." in shown
     assert "First bad step</th>" not in shown
+
+
+def test_an_evaluation_keeps_its_cases_from_other_users_of_the_machine(evaluate, tmp_path):
+    evaluate(MIXED[:1])
+    assert (tmp_path / "home").stat().st_mode & 0o077 == 0
+
+
+def test_a_tables_row_of_totals_is_not_taken_for_a_case(rehearse, tmp_path):
+    (file := tmp_path / "cases.csv").write_text("id,text,total\na,Ash 1,1\nTotal,1,1\n")
+    with pytest.raises(InputError, match=r"Line 3 .* row of totals"):
+        running.plan(rehearse(), file)

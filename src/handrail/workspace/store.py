@@ -96,7 +96,8 @@ class Store:
             yield git
 
     def _create(self, hashing: str) -> None:
-        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        for folder in (self._folder.parents[1], self._folder.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._folder.parent) as scratch:
             init = Git(Path(scratch), _PRIVATE)
             init("init", "--quiet", "--bare", "--template=", f"--object-format={hashing}", "new")

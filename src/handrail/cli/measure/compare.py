@@ -51,7 +51,7 @@ def compare(
         )
 
     found = comparison.compare(store().find(a), store().find(b))
-    present(lambda: [comparison_report(found)], found, as_json, html)
+    present(lambda: [comparison_report(found)], found.as_json(), as_json, html)
     exit_unless(not (strict and found.is_worse_in_a_way))
 
 

@@ -16,7 +16,7 @@ def probe(
     flow: Flow,
     cases: Annotated[
         Path | None,
-        typer.Argument(metavar="[CASES]", help="They are run first, unless they have been."),
+        typer.Argument(metavar="CASES", help="They are run first, unless they have been."),
     ] = None,
     source: From = None,
     most: Annotated[

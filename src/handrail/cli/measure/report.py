@@ -16,7 +16,7 @@ _USUAL_DAYS = 30
 
 def report(
     source: Annotated[
-        str, typer.Argument(metavar="[EVALUATION]", help="Its name or file. [default: production]")
+        str, typer.Argument(metavar="EVALUATION", help="Its name or file. [default: production]")
     ] = "production",
     workflow: OfWorkflow = None,
     days: Annotated[
@@ -63,8 +63,10 @@ def _production(only: str | None, days: int, html: Path | None, as_json: bool) -
     if not found and not as_json:
         return print("There is no run or evaluation yet. See `handrail run` and `handrail eval`.")
     document = {
-        "workflows": found,
-        "evaluations": [one for each in found for one in evaluations.get(each.workflow, ())],
+        "workflows": [one.as_json() for one in found],
+        "evaluations": [
+            one.as_json() for each in found for one in evaluations.get(each.workflow, ())
+        ],
     }
     reports = [production_report(one, evaluations.get(one.workflow, ())) for one in found]
     present(lambda: reports, document, as_json, html if found else None)

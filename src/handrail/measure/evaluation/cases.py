@@ -14,6 +14,7 @@ from handrail.measure.evaluation.spellings import Speller, field_named, named
 from handrail.measure.shapes import Shape
 
 _PARTS = ("id", "input", "expected", "steps", "setup")
+_TOTALS = ("total", "totals", "grandtotal", "sum", "summe")
 _MOST_FAULTS = 10
 
 
@@ -39,6 +40,8 @@ def read_cases(
         try:
             values = _nested(row, columns, labels, speller) if row.separator else row.values
             case = _case(row, values, labels, speller)
+            if row.separator and row is rows[-1] and key_of(case.id) in _TOTALS:
+                raise ValueError("it looks like a row of totals. Remove it, or give it another id")
             case.digest = digest(case)
             if earlier := cases.get(case.id):
                 raise ValueError(f"the id {case.id!r:.60} is also that of {earlier.where}")

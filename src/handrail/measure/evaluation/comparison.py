@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 from handrail.errors import InputError
 from handrail.measure.evaluation.results import OUTCOMES, Case, CaseRun, Evaluation, Outcome
@@ -55,6 +57,12 @@ class Comparison:
     @property
     def is_worse_in_a_way(self) -> bool:
         return self.verdict in ("worse", "mixed")
+
+    def as_json(self) -> dict[str, Any]:
+        shown: dict[str, Any] = to_jsonable_python(self)
+        for flip in shown["flips"]:
+            del flip["example"]["steps"]  # As in the runs of `eval`.
+        return shown
 
 
 def compare(a: Evaluation, b: Evaluation) -> Comparison:

@@ -144,7 +144,7 @@ def _held(store: Store, planned: Evaluation, name: str | None) -> Iterator[Evalu
         )
         name = next(unfinished, None) or _new_name(store, planned)
 
-    (folder := store.folder(name)).mkdir(parents=True, exist_ok=True)
+    folder = store.make_folder(name, exist_ok=True)
     try:
         lock = FileLock(folder / "lock").acquire(timeout=0)
     except Timeout:
@@ -180,7 +180,7 @@ def _new_name(store: Store, planned: Evaluation) -> str:
     number = 1
     while True:
         try:
-            store.folder(f"{stem}-{number}").mkdir(parents=True)
+            store.make_folder(f"{stem}-{number}", exist_ok=False)
         except FileExistsError:
             number += 1
         else:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,6 +13,7 @@ from handrail.errors import InputError
 from handrail.measure.evaluation.results import FORMAT, Evaluation, Outcome
 from handrail.measure.evaluation.summary import outcome_rates
 from handrail.measure.statistics.rates import Rate
+from handrail.wording import iso
 
 PRODUCTION = "production"
 """Stands for the live journal wherever an evaluation can be named."""
@@ -46,6 +47,10 @@ class Entry(BaseModel):
             rates=outcome_rates(evaluation.runs) if evaluation.finished_at else {},
         )
 
+    def as_json(self) -> dict[str, Any]:
+        shown = self.model_dump(mode="json", exclude={"format"})
+        return shown | {"started_at": iso(self.started_at)}
+
 
 class Store:
     def __init__(self, home: Path) -> None:
@@ -58,6 +63,13 @@ class Store:
                 f"and not '{PRODUCTION}'."
             )
         return self._root / name
+
+    def make_folder(self, name: str, *, exist_ok: bool) -> Path:
+        """The cases' documents are copied into it, so the home is for its owner's eyes alone."""
+        folder = self.folder(name)
+        self._root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=exist_ok)
+        return folder
 
     def save(self, evaluation: Evaluation) -> None:
         folder = self.folder(evaluation.name)

@@ -37,7 +37,7 @@ def look(engine: Engine) -> list[e.DriftFound]:
     Calling it more often raises no more false alarms.
     """
     file = engine.settings.home / "drift.json"
-    file.parent.mkdir(parents=True, exist_ok=True)
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(Timeout), FileLock(file.with_suffix(".lock"), timeout=0):
         memory = _recall(file)
         until = engine.services.clock.now() - SETTLING_SECONDS

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
+
+from pydantic_core import to_jsonable_python
 
 from handrail.engine.engine import Engine
 from handrail.measure.faults import Faults, find_faults
@@ -13,6 +15,7 @@ from handrail.measure.production import outlines
 from handrail.measure.production.outlines import Outcome, Outline
 from handrail.measure.production.truths import blamed_runs
 from handrail.measure.statistics.rates import Rate, binomial
+from handrail.wording import iso
 
 DAY = 86400
 MOST_RUNS = 20_000
@@ -90,6 +93,12 @@ class Overview:
     faults: Faults
     cut_short: bool = False
     """Whether there were more runs than are read."""
+
+    def as_json(self) -> dict[str, Any]:
+        shown: dict[str, Any] = to_jsonable_python(self, exclude={"long_periods"})
+        for timed in (*shown["periods"], *shown["drifts"]):
+            timed |= {name: iso(timed[name]) for name in timed.keys() & {"since", "until", "at"}}
+        return shown
 
 
 def overview(engine: Engine, workflow: str, days: int) -> Overview:

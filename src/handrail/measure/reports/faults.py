@@ -31,7 +31,7 @@ def where_runs_go_wrong(
             )
         )
 
-    whose = ", ".join(f"{_WHOSE[fault]} {count:,}" for fault, count in faults.whose.items())
+    whose = ", ".join(f"{_WHOSE[fault]} ({count:,})" for fault, count in faults.whose.items())
     facts: list[list[Cell]] = [
         ["Wrong steps that reached the result", faults.reached_output],
         [f"Wrong runs with {MANY} or more wrong outputs", faults.many_bad_steps],
