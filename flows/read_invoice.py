@@ -3,7 +3,6 @@ from pathlib import Path
 from handrail import workflow
 from handrail.checks import totals_reconcile
 from schemas.invoice import Invoice
-from steps.payables.approvers import for_approvers
 from steps.reading.extraction import as_stated, extract, labels_agree, sums_explained
 from steps.reading.intake import listed_suppliers, read_document
 from steps.reading.matching import INVOICE_FIELDS, signed_as_labelled
@@ -15,8 +14,8 @@ def read_invoice(document: Path) -> Invoice:
     source = read_document(document)
     known = listed_suppliers(source)
     return extract(source, known).checked_by(
-        for_approvers(as_stated)(source, known),
-        for_approvers(labels_agree)(source, known),
-        for_approvers(totals_reconcile)(),
-        for_approvers(sums_explained)(source, known),
+        as_stated(source, known),
+        labels_agree(source, known),
+        totals_reconcile(),
+        sums_explained(source, known),
     )

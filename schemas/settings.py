@@ -1,26 +1,28 @@
-"""The tables of handrail.toml that the invoice workflows read."""
+"""The tables of handrail.toml that the workflows of accounts payable read."""
 
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, Field
+
+
+def _split(given: object) -> object:
+    # A variable holds one string, and a company's name can have a comma in it.
+    return [part.strip() for part in given.split(";")] if isinstance(given, str) else given
+
+
+Texts = Annotated[list[str], BeforeValidator(_split)]
 
 
 class Reading(BaseModel):
     """`[reading]`"""
 
-    own_names: list[str] = []
+    own_names: Texts = []
     """The names under which you are billed. None of them is ever taken for the supplier."""
 
     dollar: str = Field(default="USD", pattern=r"^[A-Z]{3}$")
     """What `$` means where the document does not say."""
-
-    @field_validator("own_names", mode="before")
-    @classmethod
-    def _split(cls, given: object) -> object:
-        # A variable holds one string, and a company's name can have a comma in it.
-        return [name.strip() for name in given.split(";")] if isinstance(given, str) else given
 
 
 Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$")]
@@ -55,6 +57,19 @@ class Payables(BaseModel):
 
     def rate_of(self, currency: str | None) -> Decimal | None:
         return Decimal(1) if currency == self.currency else self.rates.get(currency or "")
+
+
+class Statements(BaseModel):
+    """`[statements]`"""
+
+    ignore: Texts = []
+    """Words such as "account fee". A line with them, and no sign of a bill, is passed over."""
+
+    day_first: bool | None = None
+    """How to read 03/04/2026. By default, as the statement's other dates show."""
+
+    money_out: Literal["negative", "positive"] | None = None
+    """The sign of a payment in a single column of amounts. By default negative, if any is."""
 
 
 class Ledger(BaseModel):

@@ -1,13 +1,17 @@
 """The ERP, as the workflows see it. To use your own, yield it from `open_erp`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from handrail import context, resource, setting
+from handrail import InputError, context, resource, setting
 from schemas.payables import Bill, Entry, Imported, Order, Receipt, Records, Supplier
 from schemas.settings import Ledger, Payables
+from schemas.statements import OpenBill, Payment
 
 LEDGER = setting(Ledger, "ledger")
 PAYABLES = setting(Payables, "payables")
@@ -35,7 +39,25 @@ class Erp(Protocol):
         """
 
 
-class Books(Erp, Protocol):
+@runtime_checkable
+class PayingErp(Erp, Protocol):
+    """What `reconcile_statement` needs as well. `PayingErpContract` tests it."""
+
+    def open_bills(self) -> list[OpenBill]:
+        """Every bill and credit of which something is left, in the order of booking."""
+
+    def payments(self, first: date, last: date) -> list[Payment]:
+        """Those that `record` took, from the first day to the last."""
+
+    def record(self, payment: Payment, seen: Mapping[str, Decimal]) -> Payment | None:
+        """Keep the payment and take each share off its bill, as one transaction.
+
+        If a payment has its key, write nothing and return that one. Else, if what is owed on one
+        of its bills is not what `seen` has under the bill's id, write nothing and return None.
+        """
+
+
+class Books(PayingErp, Protocol):
     """The built-in ledger, which files are imported into and exported from."""
 
     def add(self, records: Records) -> Imported: ...
@@ -44,20 +66,24 @@ class Books(Erp, Protocol):
 
 
 def open_books(settings: Ledger = LEDGER) -> Iterator[Books]:
-    yield from _sql_ledger(settings.url, context().home, settings.seed)
+    with _sql_ledger(settings.url, context().home, settings.seed) as books:
+        yield books
 
 
 def scratch_books(settings: Ledger = LEDGER) -> Iterator[Books]:
-    """A ledger for one run of an evaluation, with the seed's records and no bills."""
-    with TemporaryDirectory() as folder:
-        yield from _sql_ledger(None, Path(folder), settings.seed)
+    """A ledger for one run of an evaluation, with the seed's records and the case's bills."""
+    from handrail.measure import case_setup
+
+    with TemporaryDirectory() as folder, _sql_ledger(None, Path(folder), settings.seed) as books:
+        for bill in case_setup(list[Bill]) or ():
+            books.post(bill, [entry.id for entry in books.related(bill)])
+        yield books
 
 
-def _sql_ledger(url: str | None, folder: Path, seed: Path | None) -> Iterator[Books]:
-    from steps.ledger.sql import open_ledger  # SQLAlchemy is slow to import.
+def _sql_ledger(url: str | None, folder: Path, seed: Path | None) -> AbstractContextManager[Books]:
+    from steps.ledger.opening import open_ledger  # SQLAlchemy is slow to import.
 
-    with open_ledger(url, folder, seed and context().project / seed) as ledger:
-        yield ledger
+    return open_ledger(url, folder, seed and context().project / seed)
 
 
 BOOKS = resource(open_books, stand_in=scratch_books)
@@ -68,3 +94,15 @@ def open_erp(books: Books = BOOKS) -> Iterator[Erp]:
 
 
 ERP: Erp = resource(open_erp, stand_in=scratch_books)
+
+
+def paying_erp(erp: Erp = ERP) -> PayingErp:
+    if not isinstance(erp, PayingErp):
+        raise InputError(
+            f"{type(erp).__name__} cannot record payments. Give it the methods of PayingErp, "
+            "in steps/ledger/erp.py."
+        )
+    return erp
+
+
+PAYING_ERP: PayingErp = resource(paying_erp, stand_in=scratch_books)

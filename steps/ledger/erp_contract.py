@@ -1,16 +1,23 @@
 """What the workflows rely on an ERP to do, as tests for pytest. docs/erp.md shows how to run them.
 
-They write bills, so point them at a test system.
+They write bills and payments, so point them at a test system.
 """
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
 from threading import Barrier
+from typing import TypeVar
 
 from schemas.payables import Bill, BillLine, Entry, Order, OrderLine, Receipt, Records, Supplier
-from steps.ledger.erp import Erp
+from schemas.statements import Payment, Share
+from steps.ledger.erp import Erp, PayingErp
 
+T = TypeVar("T")
+
+_RACERS = 6
+_DAY = date(2026, 4, 1)
 _ACCOUNT, _OTHER_ACCOUNT = "DE89370400440532013000", "GB82WEST12345698765432"
 _KNOWN = Supplier(name="Öllerbach Optik GmbH", vat_id="DE136695976", ibans=[_ACCOUNT])
 _WITHOUT_ACCOUNT = Supplier(name="Fernhollow Labs Ltd")
@@ -89,11 +96,11 @@ class ErpContract:
         assert erp.related(_BILL) == [first]
 
     def test_of_bills_that_race_one_is_booked(self, erp: Erp) -> None:
-        answers = _at_once(erp, [_bill(number=str(number)) for number in range(6)])
+        answers = _at_once(lambda racer: erp.post(_bill(number=str(racer)), seen=[]))
         assert len([entry for entry in answers if entry]) == len(erp.related(_BILL)) == 1
 
     def test_a_bill_that_races_itself_is_booked_once(self, erp: Erp) -> None:
-        assert _at_once(erp, [_BILL] * 6) == erp.related(_BILL) * 6
+        assert _at_once(lambda _: erp.post(_BILL, seen=[])) == erp.related(_BILL) * _RACERS
 
     def test_posting_adds_a_new_supplier_and_a_first_account(self, erp: Erp) -> None:
         for name in ("Larkmoor Ltd", _WITHOUT_ACCOUNT.name):
@@ -109,6 +116,59 @@ class ErpContract:
         assert erp.supplier(_KNOWN.name) == _KNOWN
 
 
+class PayingErpContract(ErpContract):
+    """Subclass this one instead, if you reconcile statements."""
+
+    def test_a_bill_is_open_until_its_shares_come_to_its_total(self, erp: PayingErp) -> None:
+        bill = _post(erp, _BILL).id
+        assert [(one.id, one.number, one.currency) for one in erp.open_bills()] == [
+            (bill, "007/A", "EUR")
+        ]
+        erp.record(_payment("a", {bill: "4.70"}), _owed(erp))
+        assert _owed(erp) == {bill: 10}
+        erp.record(_payment("b", {bill: "10"}), _owed(erp))
+        assert _owed(erp) == {}
+
+    def test_one_payment_settles_a_bill_and_uses_up_a_credit(self, erp: PayingErp) -> None:
+        bill, credit = _post(erp, _BILL).id, _post(erp, _bill(total=Decimal(-4))).id
+        assert _owed(erp)[credit] == -4
+        erp.record(_payment("a", {bill: "14.70", credit: "-4"}), _owed(erp))
+        assert _owed(erp) == {}
+
+    def test_payments_come_back_by_day_as_they_were_recorded(self, erp: PayingErp) -> None:
+        payments = [_payment("a", {_post(erp, _BILL).id: "0.10"}), _payment("b", {})]
+        assert [erp.record(payment, _owed(erp)) for payment in payments] == payments
+        assert sorted(erp.payments(_DAY, _DAY), key=lambda one: one.key) == payments
+        assert erp.payments(date(2026, 1, 1), date(2026, 3, 31)) == []
+
+    def test_a_payment_is_refused_whole_if_one_bill_has_changed(self, erp: PayingErp) -> None:
+        one, other = _post(erp, _BILL).id, _post(erp, _bill(number="8")).id
+        seen = _owed(erp)
+        first = erp.record(_payment("a", {other: "1"}), seen)
+        assert erp.record(_payment("b", {one: "1", other: "1"}), seen) is None
+        assert (_owed(erp)[one], erp.payments(_DAY, _DAY)) == (_BILL.total, [first])
+
+    def test_of_payments_that_race_for_a_bill_one_is_recorded(self, erp: PayingErp) -> None:
+        shares, seen = {_post(erp, _BILL).id: "14.70"}, _owed(erp)
+        answers = _at_once(lambda racer: erp.record(_payment(str(racer), shares), seen))
+        assert len([one for one in answers if one]) == len(erp.payments(_DAY, _DAY)) == 1
+
+    def test_a_payment_that_races_itself_is_recorded_once(self, erp: PayingErp) -> None:
+        payment, seen = _payment("a", {_post(erp, _BILL).id: "4.70"}), _owed(erp)
+        assert _at_once(lambda _: erp.record(payment, seen)) == [payment] * _RACERS
+        assert list(_owed(erp).values()) == [10]
+
+
+def _payment(key: str, amounts: dict[str, str]) -> Payment:
+    shares = [Share(bill=id_, number=_BILL.number, amount=Decimal(n)) for id_, n in amounts.items()]
+    total = sum((share.amount for share in shares), Decimal(0))
+    return Payment(key=key, day=_DAY, amount=total, currency="EUR", text="Öl 'x'", shares=shares)
+
+
+def _owed(erp: PayingErp) -> dict[str, Decimal]:
+    return {bill.id: bill.owed for bill in erp.open_bills()}
+
+
 def _bill(**changes: object) -> Bill:
     return _BILL.model_copy(update=changes)
 
@@ -119,12 +179,12 @@ def _post(erp: Erp, bill: Bill) -> Entry:
     return entry
 
 
-def _at_once(erp: Erp, bills: list[Bill]) -> list[Entry | None]:
-    start = Barrier(len(bills))
+def _at_once(write: Callable[[int], T]) -> list[T]:
+    start = Barrier(_RACERS)
 
-    def post(bill: Bill) -> Entry | None:
+    def race(racer: int) -> T:
         start.wait()
-        return erp.post(bill, seen=[])
+        return write(racer)
 
-    with ThreadPoolExecutor(len(bills)) as pool:
-        return list(pool.map(post, bills))
+    with ThreadPoolExecutor(_RACERS) as pool:
+        return list(pool.map(race, range(_RACERS)))

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from handrail import Problem, check, effect, step
-from handrail.documents import find_currencies
+from handrail.documents import TableRow, read_table
 from schemas.payables import Imported, Order, OrderLine, Receipt, Records, Supplier
 from schemas.settings import Payables
-from steps.ledger.columns import Cells, read_table
+from steps.ledger.currencies import CURRENCY_HEADINGS, require_currency, stated_currency
 from steps.ledger.erp import BOOKS, PAYABLES, Books
 from steps.ledger.names import code_key, is_iban, item_key, name_key, number_key
 from steps.payables.approvers import ask
@@ -26,7 +26,7 @@ SUPPLIER_COLUMNS = {
 ORDER_COLUMNS = {
     "order": f"{_ORDER}, bestellnummer, commande, reference",
     "supplier": f"{_SUPPLIER_NAME}, {_SUPPLIER}",
-    "currency": "currency, currency code, curr, ccy, währung, devise",
+    "currency": CURRENCY_HEADINGS,
     "description": _ITEM,
     "quantity": "quantity ordered, ordered, quantity, qty, menge, quantité",
     "unit_price": "unit price, net price, unit cost, einzelpreis, prix unitaire, price",
@@ -50,34 +50,31 @@ def read_suppliers(file: Path) -> Records:
     """A supplier with several accounts has a row for each, or all of them in one cell."""
     found: dict[str, Supplier] = {}
 
-    def take(cells: Cells) -> None:
-        name, vat_id = (
-            _company(cells, "name"),
-            code_key(cells.optional("vat_id") or "").upper() or None,
-        )
+    def take(row: TableRow) -> None:
+        name, vat_id = _company(row, "name"), code_key(row.get("vat_id")).upper() or None
         known = found.setdefault(name_key(name), Supplier(name=name))
         if code_key(known.name) != code_key(name):
-            cells.refuse(f"has {name}, which cannot be told from {known.name}: keep one of them")
+            row.refuse(f"has {name}, which cannot be told from {known.name}: keep one of them")
         if vat_id and known.vat_id not in (None, vat_id):
-            cells.refuse(f"gives {name} a second VAT id")
+            row.refuse(f"gives {name} a second VAT id")
         known.vat_id = known.vat_id or vat_id
-        known.ibans = list(dict.fromkeys([*known.ibans, *_ibans(cells)]))
+        known.ibans = list(dict.fromkeys([*known.ibans, *_ibans(row)]))
 
-    read_table(file, SUPPLIER_COLUMNS, ["name"], take)
+    read_table(file, SUPPLIER_COLUMNS, take, optional=["vat_id", "iban"])
     return Records(suppliers=list(found.values()))
 
 
-def _company(cells: Cells, field: str) -> str:
-    name = cells.text(field)
+def _company(row: TableRow, field: str) -> str:
+    name = row.text(field)
     if not any(letter.isalpha() for letter in name):
-        cells.refuse(f"has '{name}' for the supplier: give its name a column 'supplier name'")
+        row.refuse(f"has '{name}' for the supplier: give its name a column 'supplier name'")
     return name
 
 
-def _ibans(cells: Cells) -> list[str]:
-    given = [part for part in re.split("[;,|]", cells.optional("iban") or "") if part.strip()]
+def _ibans(row: TableRow) -> list[str]:
+    given = [part for part in re.split("[;,|]", row.get("iban")) if part.strip()]
     if wrong := [part for part in given if not is_iban(part)]:
-        cells.refuse(f"has '{wrong[0].strip()}', which is no IBAN with the right check digits")
+        row.refuse(f"has '{wrong[0].strip()}', which is no IBAN with the right check digits")
     return [code_key(part).upper() for part in given]
 
 
@@ -86,57 +83,45 @@ def read_orders(file: Path, rules: Payables = PAYABLES) -> Records:
     """A row for each item. Only an order's first row needs its supplier and currency."""
     found: dict[str, Order] = {}
 
-    def take(cells: Cells) -> None:
-        reference, currency = cells.text("order"), _currency(cells)
+    def take(row: TableRow) -> None:
+        reference, currency = row.text("order"), stated_currency(row)
         if (order := found.get(code_key(reference))) is None:
             order = found[code_key(reference)] = Order(
                 reference=reference,
-                supplier=_company(cells, "supplier"),
+                supplier=_company(row, "supplier"),
                 currency=currency or rules.currency,
                 lines=[],
             )
-        if name_key(cells.optional("supplier") or order.supplier) != name_key(order.supplier):
-            cells.refuse(f"gives order {reference} a second supplier")
+        if name_key(row.get("supplier") or order.supplier) != name_key(order.supplier):
+            row.refuse(f"gives order {reference} a second supplier")
         if currency not in (None, order.currency):
-            cells.refuse(f"gives order {reference} a second currency")
+            row.refuse(f"gives order {reference} a second currency")
 
-        line = _order_line(cells, order.currency)
+        line = _order_line(row, order.currency)
         if _item(order, line.description):
-            cells.refuse(
+            row.refuse(
                 f"has {line.description} a second time on order {reference}: "
                 "make one row of the two, or describe them differently"
             )
         order.lines.append(line)
 
-    read_table(
-        file, ORDER_COLUMNS, ["order", "supplier", "description", "quantity", "unit_price"], take
-    )
+    read_table(file, ORDER_COLUMNS, take, optional=["currency", "needs_receipt"])
     return Records(orders=list(found.values()))
 
 
-def _currency(cells: Cells) -> str | None:
-    if (text := cells.optional("currency")) is None:
-        return None
-    signs = [sign.readings for sign in find_currencies(text) if sign.text == text]
-    if signs and len(signs[0]) == 1:
-        return signs[0][0]
-    if not re.fullmatch("[A-Za-z]{3}", text):
-        cells.refuse(f"has '{text}' for the currency: write its code, such as EUR or USD")
-    return text.upper()
-
-
-def _order_line(cells: Cells, currency: str) -> OrderLine:
-    needs_receipt = _YES_OR_NO.get((cells.optional("needs_receipt") or "yes").casefold())
+def _order_line(row: TableRow, currency: str) -> OrderLine:
+    needs_receipt = _YES_OR_NO.get((row.get("needs_receipt") or "yes").casefold())
     if needs_receipt is None:
-        cells.refuse(f"has '{cells.text('needs_receipt')}' under 'needs receipt': write yes or no")
+        row.refuse(f"has '{row.text('needs_receipt')}' under 'needs receipt': write yes or no")
+    require_currency(row, "unit_price", currency)
     line = OrderLine(
-        description=cells.text("description"),
-        quantity=cells.number("quantity"),
-        unit_price=cells.number("unit_price", currency),
+        description=row.text("description"),
+        quantity=row.number("quantity"),
+        unit_price=row.number("unit_price"),
         needs_receipt=needs_receipt,
     )
     if line.quantity < 0 or line.unit_price < 0:
-        cells.refuse("has a quantity or a price below zero: take a discount off the item's price")
+        row.refuse("has a quantity or a price below zero: take a discount off the item's price")
     return line
 
 
@@ -150,22 +135,22 @@ def read_receipts(file: Path, books: Books = BOOKS) -> Records:
     found: dict[tuple[str, str, str], Receipt] = {}
     order_of = cache(books.order)
 
-    def take(cells: Cells) -> None:
-        reference, description = cells.text("receipt"), cells.text("description")
-        if (order := order_of(cells.text("order"))) is None:
-            cells.refuse(f"is for order {cells.text('order')}, which has to be imported first")
+    def take(row: TableRow) -> None:
+        reference, description = row.text("receipt"), row.text("description")
+        if (order := order_of(row.text("order"))) is None:
+            row.refuse(f"is for order {row.text('order')}, which has to be imported first")
         if (item := _item(order, description)) is None:
-            cells.refuse(f"has {description}, which is not on order {order.reference}")
+            row.refuse(f"has {description}, which is not on order {order.reference}")
         if (key := (number_key(reference), order.reference, item.description)) in found:
-            cells.refuse(f"has {description} a second time on {reference}: make one row of the two")
+            row.refuse(f"has {description} a second time on {reference}: make one row of the two")
         found[key] = Receipt(
             reference=reference,
             order=order.reference,
             description=item.description,
-            quantity=cells.number("quantity"),
+            quantity=row.number("quantity"),
         )
 
-    read_table(file, RECEIPT_COLUMNS, list(RECEIPT_COLUMNS), take)
+    read_table(file, RECEIPT_COLUMNS, take)
     return Records(receipts=list(found.values()))
 
 

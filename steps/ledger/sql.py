@@ -1,22 +1,18 @@
-"""A ledger in SQL: the ERP that the reference workflow posts to."""
+"""A ledger in SQL: the ERP that the reference workflows write to."""
 
-import json
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
 from decimal import Decimal
-from pathlib import Path
 
-from filelock import FileLock
-from pydantic import ValidationError
-from sqlalchemy import Engine, make_url, update
-from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
-from sqlmodel import Session, col, create_engine, select
+from sqlalchemy import Engine, update
+from sqlmodel import Session, col, select
 
-from handrail import InputError
 from schemas.payables import Bill, Entry, Imported, Order, Receipt, Records, Supplier
+from schemas.statements import OpenBill, Payment
 from steps.ledger.names import bill_key, code_key, is_iban, name_key
-from steps.ledger.tables import BillRow, OrderRow, ReceiptRow, SupplierRow, Table, WritesRow
+from steps.ledger.tables import BillRow, OrderRow, PaymentRow, ReceiptRow, StateRow, SupplierRow
 
 
 class SqlLedger:
@@ -61,6 +57,32 @@ class SqlLedger:
             session.flush()
             return row.entry()
 
+    def open_bills(self) -> list[OpenBill]:
+        with Session(self._database) as session:
+            rows = session.exec(
+                select(BillRow).where(col(BillRow.owed).is_not(None)).order_by("id")
+            )
+            return [row.open_bill() for row in rows]
+
+    def payments(self, first: date, last: date) -> list[Payment]:
+        with Session(self._database) as session:
+            wanted = select(PaymentRow).where(col(PaymentRow.day).between(first, last))
+            return [row.payment() for row in session.exec(wanted.order_by("day", "key"))]
+
+    def record(self, payment: Payment, seen: Mapping[str, Decimal]) -> Payment | None:
+        with self._writing() as session:
+            if same := session.get(PaymentRow, payment.key):
+                return same.payment()
+
+            for share in payment.shares:
+                bill = session.get(BillRow, BillRow.id_in(share.bill))
+                if bill is None or bill.owed is None or Decimal(bill.owed) != seen[share.bill]:
+                    session.rollback()
+                    return None
+                bill.owed = str(rest) if (rest := Decimal(bill.owed) - share.amount) else None
+            session.add(PaymentRow.of(payment))
+            return payment
+
     def add(self, records: Records) -> Imported:
         """Each record replaces its namesake, but a supplier keeps the details that it omits."""
         rows: list[SupplierRow | OrderRow | ReceiptRow] = [
@@ -91,7 +113,7 @@ class SqlLedger:
     def _writing(self) -> Iterator[Session]:
         """A transaction. Writers take turns at one row, so what each reads stays true."""
         with Session(self._database) as session, session.begin():
-            session.exec(update(WritesRow).values(count=WritesRow.count + 1))
+            session.exec(update(StateRow).values(writes=StateRow.writes + 1))
             yield session
 
 
@@ -100,57 +122,3 @@ def _related(session: Session, bill: Bill) -> list[Entry]:
     if order := code_key(bill.order_reference or ""):
         wanted |= col(BillRow.order_key) == order
     return [row.entry() for row in session.exec(select(BillRow).where(wanted).order_by("id"))]
-
-
-@contextmanager
-def open_ledger(url: str | None, folder: Path, seed: Path | None = None) -> Iterator[SqlLedger]:
-    """The ledger at `url`, or else `ledger.db` in `folder`. An empty one is filled from `seed`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        address = make_url(url or f"sqlite:///{folder / 'ledger.db'}")
-        patience = {"timeout": 60} if address.get_backend_name() == "sqlite" else {}
-        database = create_engine(address, connect_args=patience)
-    except (ArgumentError, ImportError):
-        raise InputError(
-            "The setting ledger.url names no database that can be opened here. "
-            "Write it like postgresql+psycopg://user@host/name."
-        ) from None
-
-    try:
-        ledger = SqlLedger(database)
-        with FileLock(folder / "ledger.lock"):
-            _create_tables(database)
-            if seed and ledger.is_empty():
-                ledger.add(_read_seed(seed))
-        yield ledger
-    finally:
-        database.dispose()
-
-
-def _create_tables(database: Engine) -> None:
-    try:
-        Table.metadata.create_all(database)
-        with Session(database) as session, suppress(IntegrityError):
-            if session.get(WritesRow, 1) is None:
-                session.add(WritesRow(id=1, count=0))
-                session.commit()
-    except DatabaseError as error:
-        raise InputError(
-            f"The ledger at {database.url} cannot be opened ({str(error.orig).splitlines()[0]}). "
-            "Check the database, and the setting ledger.url."
-        ) from None
-
-
-def _read_seed(file: Path) -> Records:
-    fix = "Correct the file, or the setting ledger.seed."
-    try:
-        # Given bytes, json finds the encoding by itself.
-        return Records.model_validate(json.loads(file.read_bytes(), parse_float=Decimal))
-    except OSError as error:
-        raise InputError(f"{file} cannot be read ({error.strerror}). {fix}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InputError(f"{file} is wrong at '{place}': {first['msg']}. {fix}") from None
-    except ValueError as error:
-        raise InputError(f"{file} is not valid JSON: {error}. {fix}") from None

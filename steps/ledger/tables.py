@@ -1,4 +1,7 @@
-"""The ledger's tables. Amounts are text, because SQLite would keep a decimal as a float."""
+"""The ledger's tables. Amounts are text, because SQLite would keep a decimal as a float.
+
+A change here needs an upgrade in `versions.py`.
+"""
 
 from datetime import date
 from typing import Any, Self
@@ -8,6 +11,7 @@ from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
 from schemas.payables import Bill, Entry, Order, Receipt, Supplier
+from schemas.statements import OpenBill, Payment
 from steps.ledger.names import bill_key, code_key, item_key, name_key, number_key
 
 
@@ -15,11 +19,14 @@ class Table(SQLModel, registry=registry()):
     """With a registry of their own, these tables stay out of any other database."""
 
 
-class WritesRow(Table, table=True):
-    __tablename__ = "writes"
+class StateRow(Table, table=True):
+    """The one row at which writers take turns."""
+
+    __tablename__ = "ledger_state"
 
     id: int = Field(primary_key=True)
-    count: int
+    version: int
+    writes: int
 
 
 class SupplierRow(Table, table=True):
@@ -87,15 +94,47 @@ class BillRow(Table, table=True):
     supplier_vat_id: str | None
     iban: str | None
     lines: list[dict[str, Any]] = Field(sa_type=JSON)
+    owed: str | None = Field(index=True)
+    """What payments have left of the total. None once that is nothing."""
 
     @classmethod
     def of(cls, bill: Bill) -> Self:
-        keys = {
+        derived = {
             "key": bill_key(bill),
             "supplier_key": name_key(bill.supplier),
             "order_key": code_key(bill.order_reference or ""),
+            "owed": str(bill.total) if bill.total else None,
         }
-        return cls.model_validate(keys | bill.plain().model_dump(mode="json"))
+        return cls.model_validate(derived | bill.plain().model_dump(mode="json"))
+
+    @staticmethod
+    def id_in(entry_id: str) -> int:
+        return int(entry_id.removeprefix("BILL-"))
 
     def entry(self) -> Entry:
-        return Entry.model_validate(self.model_dump() | {"id": f"BILL-{self.id:05}"})
+        return Entry.model_validate(self._values())
+
+    def open_bill(self) -> OpenBill:
+        return OpenBill.model_validate(self._values())
+
+    def _values(self) -> dict[str, Any]:
+        return self.model_dump() | {"id": f"BILL-{self.id:05}"}
+
+
+class PaymentRow(Table, table=True):
+    __tablename__ = "payments"
+
+    key: str = Field(primary_key=True)
+    day: date = Field(index=True)
+    amount: str
+    currency: str
+    text: str
+    iban: str | None
+    shares: list[dict[str, Any]] = Field(sa_type=JSON)
+
+    @classmethod
+    def of(cls, payment: Payment) -> Self:
+        return cls.model_validate(payment.model_dump(mode="json"))
+
+    def payment(self) -> Payment:
+        return Payment.model_validate(self, from_attributes=True)

@@ -8,6 +8,7 @@ from handrail.documents import Document
 from schemas.invoice import Invoice
 from schemas.payables import Supplier
 from schemas.settings import Reading
+from steps.payables.approvers import approvers
 from steps.reading.intake import READING
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def headline(invoice: Invoice) -> str:
     return " ".join(str(part) for part in parts if part is not None)
 
 
-@model(Invoice, title=headline)
+@model(Invoice, policy=approvers, title=headline)
 def extract(
     document: Document, known: list[Supplier], reading: Reading = READING
 ) -> Prompt | Invoice:

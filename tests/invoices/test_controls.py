@@ -11,7 +11,8 @@ from flows.pay_invoice import match_and_post
 from handrail import DecisionError, Reviewer, loop, workflow
 from schemas.invoice import Invoice, Line
 from schemas.payables import Posting, Receipt, Records, Supplier
-from steps.ledger.sql import SqlLedger, open_ledger
+from steps.ledger.opening import open_ledger
+from steps.ledger.sql import SqlLedger
 from steps.payables.bills import draft_bill, is_posted, posting_of
 from tests.invoices.paperwork import SAMPLES
 
@@ -134,7 +135,7 @@ def test_a_misread_number_can_be_corrected_but_not_into_a_booked_one(start, ledg
     assert numbers(ledger) == ["A", "B", "C"]
 
 
-def test_i8_of_two_first_bills_the_second_account_is_seen_to_differ(start, ledger):
+def test_of_two_first_bills_the_second_account_is_seen_to_differ(start, ledger):
     engine = start()
     first, second = (
         engine.run(book, plain(number, supplier="Larkmoor Ltd", iban=iban))

@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import create_engine, inspect
 
 from handrail import InputError
-from steps.ledger.erp_contract import RECORDS, ErpContract
-from steps.ledger.sql import open_ledger
+from steps.ledger.erp_contract import RECORDS, ErpContract, PayingErpContract
+from steps.ledger.opening import open_ledger
 from tests.invoices.paperwork import SAMPLES
 
 
@@ -17,7 +17,7 @@ def erp(home, database_url):
         yield ledger
 
 
-class TestSqlLedger(ErpContract):
+class TestSqlLedger(PayingErpContract):
     pass
 
 
@@ -41,12 +41,19 @@ class TestSqlLedger(ErpContract):
             lambda erp, receipts: lambda order: [r for r in receipts(order) if r.quantity > 0],
             ErpContract.test_receipts_are_those_of_one_order_with_its_returns,
         ),
+        (
+            "record",
+            lambda erp, record: (
+                lambda payment, seen: record(payment, {b.id: b.owed for b in erp.open_bills()})
+            ),
+            PayingErpContract.test_a_payment_is_refused_whole_if_one_bill_has_changed,
+        ),
     ],
 )
 def test_the_contract_finds_an_erp_that_cuts_a_corner(erp, monkeypatch, method, broken, test):
     monkeypatch.setattr(erp, method, broken(erp, getattr(erp, method)))
     with pytest.raises(AssertionError):
-        test(ErpContract(), erp)
+        test(PayingErpContract(), erp)
 
 
 def test_an_empty_ledger_is_filled_from_its_seed(tmp_path):
@@ -61,7 +68,7 @@ def test_the_ledger_holds_only_its_own_tables(tmp_path, start):
         database = create_engine(f"sqlite:///{tmp_path / 'ledger.db'}")
         tables = inspect(database).get_table_names()
         database.dispose()
-    assert tables == ["bills", "orders", "receipts", "suppliers", "writes"]
+    assert tables == ["bills", "ledger_state", "orders", "payments", "receipts", "suppliers"]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from handrail import InputError
 from schemas.payables import Bill, Imported
 from schemas.settings import Payables
 from steps.ledger.imports import read_orders, read_suppliers
-from steps.ledger.sql import open_ledger
+from steps.ledger.opening import open_ledger
 from tests.invoices.paperwork import SAMPLES
 
 FILES = SAMPLES / "ledger"
@@ -154,7 +154,7 @@ def test_neither_a_vendor_number_nor_a_row_of_totals_is_a_supplier(table):
         read_suppliers(table("Vendor,Town\n100234,Ulm"))
 
 
-def test_i8_an_import_changes_an_account_only_with_approval(start, ledger, table):
+def test_an_import_changes_an_account_only_with_approval(start, ledger, table):
     engine, old, new = start(), "IE29AIBK93115212345678", "GB82WEST12345698765432"
     engine.run(import_suppliers, table(f"Name,IBAN\nLarkmoor Ltd,{old}"))
     engine.run(import_suppliers, table("Name\nLarkmoor Ltd"))
@@ -180,7 +180,7 @@ def exported(start, ledger, tmp_path):
 def test_no_text_becomes_a_formula_in_a_csv(exported):
     with open(exported("bills.csv").output.file, encoding="utf-8-sig") as file:  # noqa: PTH123
         rows = [(row["supplier"], row["number"], row["total"]) for row in csv.DictReader(file)]
-    assert rows == [("'=1+1", "007", "-12.50"), ("Müller;'@SUM(A1) ", "' +1", "1")]
+    assert rows == [("'=1+1", "007", "-12.50"), ("Müller;'@SUM(A1) ", "'\t+1", "1")]
 
 
 def test_a_workbook_holds_text_as_text_and_amounts_as_numbers(exported):

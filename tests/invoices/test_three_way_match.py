@@ -130,7 +130,7 @@ def test_no_way_of_splitting_bills_gets_more_than_one_tolerance(parts):
         ("invoice", -5, 12, 7, (-5, 7)),
     ],
 )
-def test_i3_lines_are_booked_before_tax_and_each_sign_is_set_once(kind, line, tax, total, booked):
+def test_lines_are_booked_before_tax_and_each_sign_is_set_once(kind, line, tax, total, booked):
     lines = [Line(description="Screws", amount=line)]
     drafted = draft_bill(Invoice(**HEAD, kind=kind, tax=tax, total=total, lines=lines)).bill
     assert (drafted.lines[0].amount, drafted.total) == booked
@@ -150,7 +150,7 @@ def test_i3_lines_are_booked_before_tax_and_each_sign_is_set_once(kind, line, ta
         ("CN-2026-0042", 1, -5, False),
     ],
 )
-def test_i7_a_duplicate_is_seen_through_a_changed_number(number, day, total, alike):
+def test_a_duplicate_is_seen_through_a_changed_number(number, day, total, alike):
     booked = Bill(**HEAD, number="INV-2026-0042", issue_date=date(2026, 3, 1), total=5)
     new = Bill(**HEAD, number=number, issue_date=date(2026, 3, day), total=total)
 

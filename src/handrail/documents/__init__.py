@@ -7,6 +7,9 @@ from handrail.documents.notation import Notation
 from handrail.documents.pictures import Box, locate, page_count, render_page
 from handrail.documents.printed import Printed
 from handrail.documents.spelling import fold, words_in
+from handrail.documents.spreadsheets import render_table
+from handrail.documents.table_row import TableRow
+from handrail.documents.tables import read_table
 
 __all__ = [
     "Amount",
@@ -16,11 +19,14 @@ __all__ = [
     "Notation",
     "Page",
     "Printed",
+    "TableRow",
     "find_currencies",
     "fold",
     "load_document",
     "locate",
     "page_count",
+    "read_table",
     "render_page",
+    "render_table",
     "words_in",
 ]

@@ -90,7 +90,9 @@ def _objects(text: str, file: Path) -> Iterator[Row]:
         where = f"Line {line} of {file}"
         try:
             values, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
+        except RecursionError:
+            raise InputError(f"{where} is nested beyond any usable depth.") from None
+        except ValueError as error:
             fault = error.msg if isinstance(error, json.JSONDecodeError) else error
             raise InputError(f"{where} is not valid JSON: {fault}.") from None
         if not isinstance(values, dict):
@@ -117,7 +119,6 @@ def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str
     if end != [_END]:
         raise InputError(f"Line {last - above} of {file} opens a quotation that is never closed.")
     headings = rows.pop(0)[1]
-    _require_distinct(headings, file)
 
     for number, cells in rows:
         where = f"Line {number - above} of {file}"
@@ -128,7 +129,7 @@ def _table(text: str, file: Path, is_heading: Callable[[str], bool], wanted: str
                 f"{where} has {len(cells)} cells under {len(headings)} headings. "
                 f"Put quotes around a value that holds a {separator!r}."
             )
-        values = {name: cell for name, cell in zip(headings, cells, strict=False) if name}
+        values = _by_heading(headings, cells, file)
         yield Row(number - above, where, values, separator)
 
 
@@ -163,9 +164,8 @@ def _workbook(
         )
 
     headings, *rows = sheets[sheet][-above:]
-    _require_distinct(headings, file)
     for line, cells in enumerate(rows, 2 - above):
-        values = {name: cell for name, cell in zip(headings, cells, strict=False) if name}
+        values = _by_heading(headings, cells, file)
         if any(values.values()) and cells != headings:
             yield Row(
                 line,
@@ -176,6 +176,10 @@ def _workbook(
             )
 
 
-def _require_distinct(headings: list[str], file: Path) -> None:
-    if twice := [name for name in headings if name and headings.count(name) > 1]:
-        raise InputError(f"{file} has two columns called '{twice[0]}'. Remove one.")
+def _by_heading(headings: list[str], cells: list[str], file: Path) -> dict[str, str]:
+    """A heading may stand twice over the same values, as a currency does after each amount."""
+    values: dict[str, str] = {}
+    for name, cell in zip(headings, cells, strict=False):
+        if name and values.setdefault(name, cell) != cell:
+            raise InputError(f"{file} has two columns called '{name}'. Remove one.")
+    return values

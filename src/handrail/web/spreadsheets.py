@@ -1,13 +1,11 @@
 """Lists as CSV, for an auditor's spreadsheet."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from fastapi.responses import StreamingResponse
 
+from handrail.documents.spreadsheets import BYTE_ORDER_MARK, Rows, csv_lines
 from handrail.engine.engine import Engine
 from handrail.errors import HandrailError
 from handrail.journal import listing
@@ -16,13 +14,10 @@ from handrail.journal.tables import TaskRow
 from handrail.people.story import edits
 from handrail.wording import iso
 
-Rows = Sequence[Sequence[object]]
-
 _BATCH = 500
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 _TASK_COLUMNS = (
-    *("task", "run", "workflow", "step", "kind", "title", "why", "opened_at", "closed_at"),
-    *("outcome", "decided_by", "authenticated", "also_approved_by", "reason", "edits"),
+    *("task", "run", "workflow", "path", "kind", "title", "reason", "opened_at", "closed_at"),
+    *("outcome", "decided_by", "authenticated", "also_approved_by", "decision_reason", "edits"),
 )
 _RUN_COLUMNS = ("run", "workflow", "title", "key", "status", "started_at", "updated_at")
 
@@ -75,23 +70,11 @@ def _from_the_journal(engine: Engine, row: TaskRow) -> tuple[str, str | None, st
         task.withdrawn.why
         if task.withdrawn
         else (task.decided and task.decided.reason) or opened.override,
-        "; ".join(f"{one.label}: {one.before or 'empty'} → {one.after or 'empty'}" for one in made),
+        "; ".join(map(str, made)),
     )
 
 
 def _download(name: str, columns: Sequence[str], batches: Iterable[Rows]) -> StreamingResponse:
-    # Without the byte order mark, Excel reads the file in a local code page.
-    content = chain(["\ufeff"], map(_lines, chain([[columns]], batches)))
+    content = chain([BYTE_ORDER_MARK], map(csv_lines, chain([[columns]], batches)))
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(content, media_type="text/csv", headers=headers)
-
-
-def _lines(rows: Rows) -> str:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_as_text, row) for row in rows)
-    return text.getvalue()
-
-
-def _as_text(cell: object) -> str:
-    """A spreadsheet would run a cell that begins like a formula. Some split cells at `;` too."""
-    return "" if cell is None else _FORMULA.sub(r"\1'", str(cell))

@@ -1,0 +1,1 @@
+"""From a bank statement to payments in the ledger."""

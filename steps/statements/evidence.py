@@ -1,0 +1,98 @@
+"""What a line's text says about a bill and its supplier, apart from the amount."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from handrail.documents import Notation, words_in
+from schemas.statements import OpenBill
+from steps.ledger.names import LEGAL_FORM, code_key, name_key, number_key
+
+_TELLING_WORD = 6
+_TELLING_DIGITS = 4
+_CUE = r"no|nr|inv|invoice|bill|re|rg|rechnung|fact|facture|factuur|factura|fattura"
+
+
+class Evidence:
+    def __init__(self, text: str) -> None:
+        # A bill's number can look like a date, so a whole one is looked for among the dates too.
+        self._codes = {number_key(" ".join(run)) for run in _runs(words_in(text), 6)}
+        for found in Notation().dates(text):
+            text = text.replace(found.text, " ")
+        self._words = words_in(text)
+        self._digits = {n for word in self._words for n in re.findall(r"\d+", word)}
+
+    def names(self, supplier: str) -> bool:
+        """The whole name, with or without its legal form."""
+        return name_key(supplier) in {"".join(run) for run in _runs(self._words, 8)}
+
+    def hints_at(self, supplier: str) -> bool:
+        """A long word of the name, two of its words cut short, or its initials."""
+        name = words_in(LEGAL_FORM.sub("", supplier))
+        initials = "".join(word[0] for word in name)
+        return (
+            any(len(word) >= _TELLING_WORD and _shortens(word, *name) for word in self._words)
+            or any(
+                _shortens(one, first) and _shortens(other, second)
+                for one, other in pairwise(self._words)
+                for first, second in pairwise(name)
+            )
+            or (len(initials) >= 3 and initials in self._words)
+            or self.names(supplier)
+        )
+
+    def cites(self, bill: OpenBill) -> bool:
+        """A number that anyone might use, or the end of a number, counts only with the payee."""
+        number = bill.number or ""
+        if re.fullmatch(r"\d{,3}", number_key(number)):  # It could be a day or a count.
+            cued = map(number_key, self._numbers_after(_CUE))
+            return number_key(number) in cued and self.hints_at(bill.supplier)
+        if number_key(number) in self._codes:
+            is_telling = len(code_key(number)) >= (8 if code_key(number).isdigit() else 6)
+            return is_telling or self.hints_at(bill.supplier)
+        return _serial(number) in self._digits and self.hints_at(bill.supplier)
+
+    def other_number(self, paid: Sequence[OpenBill], theirs: Sequence[OpenBill]) -> str | None:
+        """One like those of the supplier's bills, but not among the bills to be paid.
+
+        It may be a bill that is paid already, or one that is not booked yet.
+        """
+        numbers = [one.number for one in theirs if one.number]
+        lengths = {len(serial) for number in numbers if (serial := _serial(number))}
+        alike = [n for n in sorted(self._digits) if len(n) in lengths and not _is_year(n)]
+        prefixes = [found[0] for n in numbers if (found := re.match(r"[^\W\d]+", code_key(n)))]
+        alike += self._numbers_after("|".join([_CUE, *prefixes]))
+        return next((n for n in alike if not _is_among(n, paid)), None)
+
+    def _numbers_after(self, words: str) -> list[str]:
+        return re.findall(rf"\b(?:{words}) ?(\d+)", " ".join(self._words))
+
+
+def _is_among(digits: str, bills: Sequence[OpenBill]) -> bool:
+    parts = [re.findall(r"\d+", bill.number or "") for bill in bills]
+    return any(
+        digits.lstrip("0") == n.lstrip("0") for runs in parts for n in (*runs, "".join(runs))
+    )
+
+
+def _serial(number: str) -> str | None:
+    """The last digits of a bill's number, if there are enough of them to tell it by."""
+    runs = [run for run in re.findall(r"\d+", number) if not _is_year(run)]
+    return runs[-1] if runs and len(runs[-1]) >= _TELLING_DIGITS else None
+
+
+def _is_year(digits: str) -> bool:
+    return bool(re.fullmatch(r"20[1-4]\d", digits))
+
+
+def _shortens(short: str, *words: str) -> bool:
+    """As a bank does: by cutting the end off, or by leaving vowels out."""
+    starts = ("".join(words[place:]) for place in range(len(words)))
+    return len(short) >= 3 and any(
+        whole.startswith(short) or (whole[0] + re.sub("[aeiou]", "", whole[1:])).startswith(short)
+        for whole in starts
+    )
+
+
+def _runs(words: list[str], longest: int) -> list[list[str]]:
+    return [words[at : at + n] for at in range(len(words)) for n in range(1, longest + 1)]

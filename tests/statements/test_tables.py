@@ -1,0 +1,66 @@
+"""Reading and rendering tables, as a user's own step would."""
+
+import re
+import runpy
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from handrail import InputError
+from handrail.documents import read_table, render_table
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def example(page, folder):
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    (file := folder / "example.py").write_text("\n".join(blocks))
+    return runpy.run_path(str(file))
+
+
+def test_the_manuals_example_turns_a_price_list_into_a_workbook(tmp_path):
+    page, prices, book = example("payables.md", tmp_path), tmp_path / "a.csv", tmp_path / "a.xlsx"
+    prices.write_text("Liste\n\nArtikel;Preis in EUR\n=1+1;1.200\n007;0,50\nSumme;1.200,50\n")
+    book.write_bytes(page["as_workbook"](prices))
+
+    found = read_table(book, {"item": "item", "price": "price"}, page["price"])
+    assert found == [("=1+1", 1200), ("007", Decimal("0.5"))]
+
+
+def test_the_manuals_example_of_a_contract_test_passes(tmp_path):
+    page = example("erp.md", tmp_path)
+    for erp in page["erp"].__wrapped__(tmp_path):
+        page["TestMyErp"]().test_posting_a_bill_again_returns_its_entry(erp)
+
+
+def test_json_is_a_table_whose_nested_names_have_dots(tmp_path):
+    (file := tmp_path / "a.jsonl").write_text('{"input": {"text": "a"}, "n": 1.125}')
+    columns = {"text": "text, input.text", "n": "n", "note": "note"}
+
+    def build(row):
+        return row.text("text"), row.number("n"), row.get("note"), "note" in row
+
+    assert read_table(file, columns, build, optional=["note"]) == [("a", 1.125, "", False)]
+
+
+@pytest.mark.parametrize("text", ["Price,Price\n1,2", "Price (EUR),Price (USD)\n1,2"])
+def test_two_columns_for_one_field_are_refused(tmp_path, text):
+    (file := tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match="columns"):
+        read_table(file, {"price": "price"}, lambda row: row.number("price"))
+
+
+def test_in_csv_only_text_is_guarded():
+    row = ["-1", -1, Decimal("-1E+2"), "＝A1", None, date(2026, 4, 2)]
+    assert render_table([row], "csv").decode("utf-8-sig") == (
+        '"\'-1","-1","-100","\'＝A1","","2026-04-02"\r\n'
+    )
+
+
+def test_a_workbook_takes_what_a_spreadsheet_cannot_hold_as_text(tmp_path):
+    rows = [["a"], [datetime(2026, 4, 2, tzinfo=UTC)], ["x\x07y"], [["z"]]]
+    (file := tmp_path / "a.xlsx").write_bytes(render_table(rows, "xlsx"))
+    found = read_table(file, {"a": "a"}, lambda row: row.text("a"))
+    assert found == ["2026-04-02T00:00:00+00:00", "x y", "['z']"]
