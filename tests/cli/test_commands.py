@@ -1,11 +1,15 @@
 """The real command, in a project of its own."""
 
+import gc
 import json
 import os
 import subprocess
 import sys
 
 import pytest
+
+from handrail.cli import main
+from tests.commands import Finished
 
 FLOWS = """
 import os
@@ -50,6 +54,24 @@ def handrail(handrail):
     for name, text in {"one.txt": "1", "zero.txt": "0", "empty.txt": ""}.items():
         handrail.write(name, text)
     return handrail
+
+
+@pytest.fixture
+def in_process(handrail, monkeypatch, capfd):
+    """The command without a process of its own, which takes most of a short test's time."""
+    monkeypatch.chdir(handrail.project)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(gc, "set_threshold", lambda _: None)
+    for name, value in handrail.variables.items():
+        monkeypatch.setenv(name, value)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["handrail", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Finished(ended.value.code, *capfd.readouterr())
+
+    return run
 
 
 def open_task(handrail):
@@ -104,6 +126,12 @@ def test_a_field_that_a_whole_value_leaves_out_is_seen_to_be_reset(handrail):
     assert "clerk (unauthenticated) corrected and approved" in done
     assert ("Total: 5 → 7" in done, "[2J → none" in done) == (True, True)
     assert "approved by clerk" in handrail("tasks", "list", "--status", "settled").out
+
+
+def test_a_task_is_shown_with_what_led_to_it(handrail):
+    shown = handrail("tasks", "show", open_task(handrail)).out
+
+    assert "The run's input\ntotal: 5\n\nThe value\n{" in shown
 
 
 def test_a_list_is_searched_and_says_when_it_is_cut(handrail):
@@ -175,8 +203,9 @@ def test_an_item_is_the_same_run_alone_and_in_a_batch(handrail):
     assert first + second == both
 
 
-def test_a_batch_file_may_be_saved_as_windows_does(handrail):
-    lines = '{"file": "one.txt"}\r\n\r\n{"file": "one.txt"}\r{"file": "one.txt"}'
+@pytest.mark.parametrize("form", ["@\r\n\r\n@\r@", "[\r\n@,\r\n@, @]"])
+def test_a_batch_file_may_be_saved_as_windows_does_or_as_an_array(handrail, form):
+    lines = form.replace("@", '{"file": "one.txt"}')
     (handrail.project / "batch.jsonl").write_bytes(lines.encode("utf-16"))
 
     assert handrail("run", "invert", "--batch", "batch.jsonl").out == "3 completed.\n"
@@ -207,8 +236,8 @@ def test_a_batch_file_may_be_saved_as_windows_does(handrail):
         (["tasks", "approve", "x"], 2, "There is no task 'x'"),
     ],
 )
-def test_bad_input_gets_one_sentence_and_its_exit_code(handrail, command, code, why):
-    refused = handrail(*command, "--json")
+def test_bad_input_gets_one_sentence_and_its_exit_code(in_process, command, code, why):
+    refused = in_process(*command, "--json")
 
     assert (refused.code, refused.err.count("\n")) == (code, 1)
     assert why in refused.err

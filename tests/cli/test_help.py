@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from handrail.cli.app import app
 from handrail.engine.services import EngineOptions
 from handrail.people.notifications import NotificationOptions
+from handrail.web.api import shapes
 from handrail.web.options import InboxOptions
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -50,8 +51,17 @@ def test_the_reference_names_every_command():
 def test_the_manual_names_every_setting():
     tables = {"commands": [EngineOptions], "inbox": [InboxOptions, NotificationOptions]}
 
-    for page, shapes in tables.items():
+    for page, options in tables.items():
         text = (DOCS / f"{page}.md").read_text()
         assert [
-            name for one in shapes for name in one.model_fields if f"`{name}`" not in text
+            name for one in options for name in one.model_fields if f"`{name}`" not in text
         ] == []
+
+
+def test_the_manual_names_every_field_of_the_json():
+    text = (DOCS / "api.md").read_text()
+    documents = shapes.RunSummary, shapes.WholeRun, shapes.Step, shapes.Task, shapes.NewDecision
+
+    names = {name for one in documents for name in one.model_json_schema()["properties"]}
+
+    assert [name for name in names if f"`{name}`" not in text] == []

@@ -51,7 +51,7 @@ def test_claims_and_groups_decide_what_is_mine_and_what_is_for_me(served, clerk,
     assert clerk.page("/?view=claimed").rows == ids(mine)
     assert clerk.page("/?view=for-me").rows == ids(of_finance, mine, free)
     assert buyer.page("/?view=for-me").rows == ids(free)
-    assert "All 3 For me 1 Claimed by me 0" in buyer.page("/").text
+    assert "All 3 For me 1 Claimed 0" in buyer.page("/").text
     clerk.submit(f"/tasks/{mine.id}/claim", {"release": ""})
     assert buyer.page("/?view=for-me").rows == ids(mine, free)
 
@@ -155,5 +155,5 @@ def test_no_cell_of_an_export_is_a_formula(clerk, ask, engine):
 
     (task,), run = exported(clerk, "/history.csv"), exported(clerk, "/runs.csv?workflow=invert_all")
 
-    assert (task["title"], task["reason"]) == ("'=1+1;'=2, 100 EUR", '\'@SUM(A1)\n"x"')
+    assert (task["title"], task["decision_reason"]) == ("'=1+1;'=2, 100 EUR", '\'@SUM(A1)\n"x"')
     assert [row["key"] for row in run] == ["'+cmd"]

@@ -173,6 +173,15 @@ def test_a_viewer_can_change_nothing(served, ask, engine):
     assert len(engine.get_run(task.run_id).history.events) == before
 
 
+def test_a_text_that_a_check_was_given_too_is_shown_once_under_its_own_name(clerk, engine, replies):
+    replies.append(office.CLAIM)
+    (task,) = engine.run(office.take_claim, office.LETTER).tasks
+
+    text = clerk.page(f"/tasks/{task.id}").text
+
+    assert (text.count("Letter To the claims desk"), "Occurs in" in text) == (1, False)
+
+
 def test_an_unknown_effect_takes_done_with_its_result_and_no_approval(clerk, ask, ended):
     task = ask(office.wire_money)
     page = clerk.page(f"/tasks/{task.id}")

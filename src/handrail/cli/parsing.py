@@ -38,7 +38,8 @@ def parse_json(text: str | bytes, what: str) -> Any:
     try:
         return exact_json.read_json(text)
     except ValueError as error:
-        raise InputError(f"{what} is not valid JSON: {error}.") from None
+        cause = str(error).replace(" line 1 column ", " column ")  # `what` may name another line.
+        raise InputError(f"{what} is not valid JSON: {cause}.") from None
 
 
 def parse_typed(text: str, *, is_text: bool) -> Any:

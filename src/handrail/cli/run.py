@@ -37,7 +37,9 @@ def run(
     ] = None,
     batch: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="JSON Lines: the parameters of one run each."),
+        typer.Option(
+            metavar="FILE", help="JSON Lines or a JSON array: the parameters of each run."
+        ),
     ] = None,
     key: Annotated[
         str | None,
@@ -124,7 +126,7 @@ def _parameters(
     if file is not None:
         if bare:
             raise InputError("Give either bare values or --batch, not both.")
-        return shared, _lines(file)
+        return shared, _items_in(file)
     if not bare:
         return shared, {"": {}}
     if (first := next((name for name in workflow.inputs if name not in shared), None)) is None:
@@ -141,14 +143,18 @@ def _typed(workflow: "AnyWorkflow", name: str, text: str) -> Any:
     return parse_typed(text, is_text=holds_text(workflow.inputs[name].codec.schema, ""))
 
 
-def _lines(file: Path) -> Items:
+def _items_in(file: Path) -> Items:
     from handrail.documents.plain import decode
 
-    found = {}
-    for number, line in enumerate(re.split(r"\r\n?|\n", decode(read_bytes(file), file)), 1):
-        if line.strip():
-            where = f"Line {number} of {file}"
-            found[f"line {number}"] = _object(parse_json(line, where), where)
+    text, found = decode(read_bytes(file), file), {}
+    if text.lstrip().startswith("["):
+        for number, item in enumerate(parse_json(text, str(file)), 1):
+            found[f"item {number}"] = _object(item, f"Item {number} of {file}")
+    else:
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+            if line.strip():
+                where = f"Line {number} of {file}"
+                found[f"line {number}"] = _object(parse_json(line, where), where)
     if not found:
         raise InputError(f"{file} is empty. Give one JSON object of parameters on each line.")
     return found

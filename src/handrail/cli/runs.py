@@ -53,7 +53,8 @@ def list_runs(
     if as_json:
         output.print_json([summaries.of_run(row) for row in rows[:most]])
     elif not rows:
-        print("No run matches." if status or workflow or search else "Nothing has run yet.")
+        such = "such " if status or workflow or search else ""
+        print(output.safe(f"There is no {such}run in {engine.journal.database}."))
     else:
         table = formats.table("RUN", "WORKFLOW", "STATUS", "STARTED", "INPUT")
         for row in rows[:most]:

@@ -6,9 +6,11 @@ from handrail.cli import formats
 from handrail.cli.output import console, safe
 from handrail.engine.reviewers import describe_policy
 from handrail.engine.views import Task
+from handrail.people.givens import files_of, inputs_of
 from handrail.people.story import deed
 from handrail.wording import counted, stamp
 
+_LONGEST = 2000
 _COMMANDS = {
     "approve": "approve {}",
     "send_back": "send-back {} --hint TEXT",
@@ -34,23 +36,36 @@ def show_task(task: Task) -> None:
     if state.due_at:
         out.print(f"It is due by {stamp(state.due_at)}.")
 
+    for whose, lines in _givens(task).items():
+        out.print(Text(f"\n{whose}", "bold"))
+        out.print("\n".join(lines), soft_wrap=True)
+
     for attempt in task.attempts:
         answer = attempt.call.answer if attempt.call else "(from code)"
         if attempt.own_calls:
             answer = counted(len(attempt.own_calls), "model call")
-        out.print(Text(f"\nAttempt {attempt.number}: {safe(answer[:2000])}", "dim"))
+        out.print(Text(f"\nAttempt {attempt.number}: {safe(answer[:_LONGEST])}", "dim"))
         for line in formats.work_of(attempt):
             out.print(Text(f"  {safe(line)}", "dim"))
         for problem in attempt.problems:
             out.print(Text(f"  ✗ {safe(problem.message)}", "dim"))
     if task.value is not None:
-        out.print(f"\n{formats.pretty(task.value)}", soft_wrap=True)
-    elif task.inputs:
-        out.print(f"\nInput: {formats.pretty(task.inputs)}", soft_wrap=True)
+        out.print(Text("\nThe value", "bold"))
+        out.print(formats.pretty(task.value), soft_wrap=True)
 
     out.print()
     for line in _next_steps(task):
         out.print(Text(safe(line), "cyan"), soft_wrap=True)
+
+
+def _givens(task: Task) -> dict[str, list[str]]:
+    found = {"Files": [safe(file.original) for file in files]} if (files := files_of(task)) else {}
+    for whose, name, value in inputs_of(task):
+        text = safe(value) if isinstance(value, str) else formats.pretty(value)
+        if len(text) > _LONGEST:
+            text = f"{text[:_LONGEST]}… (`handrail runs show --details` has all of it)"
+        found.setdefault(whose, []).append(f"{safe(name)}: {text}")
+    return found
 
 
 def _next_steps(task: Task) -> list[str]:
@@ -63,4 +78,6 @@ def _next_steps(task: Task) -> list[str]:
         commands[0] += " --value JSON"
     elif "approve" in task.actions and task.state.opened.editable:
         commands.insert(1, "approve {} --edit | --fields | --set FIELD=VALUE | --override REASON")
+        if task.kind == "failed_check" and task.problems:
+            del commands[0]  # As it stands, it would be refused.
     return [f"handrail tasks {command.format(task.id)}" for command in commands]

@@ -60,7 +60,9 @@ def list_tasks(
     if as_json:
         output.print_json([summaries.of_task(row) for row in rows[:most]])
     elif not rows:
-        print("No task matches." if workflow or search else f"No task is {status}.")
+        # It names the journal, as the cause is often the wrong folder.
+        such = "such " if workflow or search else ""
+        print(output.safe(f"There is no {such}{status} task in {engine.journal.database}."))
     else:
         last = "WHY" if status == "open" else "OUTCOME"
         table = formats.table("TASK", "KIND", "OPENED", "TITLE", last)

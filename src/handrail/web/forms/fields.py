@@ -23,6 +23,7 @@ _LONGEST_TEXT = 200_000
 _DEEPEST = 12
 _MOST_COLUMNS = 7
 _HOLDERS = ("group", "list", "map", "either")
+_KINDS = {"integer": "A whole number", "number": "A number", "decimal": "A number", "json": "JSON"}
 _FIGURE = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -143,6 +144,8 @@ class Builder:
         # Pydantic needs a union's tag even where it gives it a default.
         built.required |= "const" in shape.schema and "default" in shape.schema
         built.hint = _hint(shape, shape.schema.get("default") if left_out else None)
+        if not place.depth:  # It has no label to say what it takes.
+            built.hint = built.hint or _KINDS.get(shape.kind, "")
         shown = "" if before is ABSENT else text.text_of(shape.kind, before)
         # A form that held it could not be posted, and so not even approved.
         built.editable &= len(shown) <= _LONGEST_TEXT

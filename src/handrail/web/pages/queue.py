@@ -10,10 +10,10 @@ from handrail.errors import HandrailError, InputError
 from handrail.journal import listing
 from handrail.journal.records import TaskKind
 from handrail.people.queues import Queue, approve_unopened
-from handrail.web import spreadsheets
 from handrail.web.context import Posted, SignedIn, TheInbox
 from handrail.web.pages.narrowing import Narrowed, Words
 from handrail.web.rendering import PAGE, go_to, render
+from handrail.web.views import exports
 from handrail.wording import counted
 
 router = APIRouter()
@@ -105,7 +105,7 @@ def history(request: Request, inbox: TheInbox, narrowing: Narrowed, after: Words
 
 @router.get("/history.csv")
 def history_as_csv(inbox: TheInbox, narrowing: Narrowed) -> Response:
-    return spreadsheets.of_settled_tasks(inbox.engine, narrowing.filter)
+    return exports.of_settled_tasks(inbox.engine, narrowing.filter)
 
 
 def _pulse(tallies: Sequence[listing.Tally]) -> str:

@@ -17,12 +17,11 @@ from handrail.journal.records import Status, StoredFile
 from handrail.journal.tables import RunRow
 from handrail.measure.production.marks import mark_step, marks_of
 from handrail.people.story import story_of
-from handrail.web import spreadsheets
 from handrail.web.context import Inbox, SignedIn, TheInbox, Typed
 from handrail.web.faults import looking_up
 from handrail.web.pages.narrowing import Words
 from handrail.web.rendering import PAGE, go_to, render
-from handrail.web.views import run_graph, sources
+from handrail.web.views import exports, run_graph, sources
 
 router = APIRouter()
 
@@ -57,7 +56,7 @@ def run_list(request: Request, inbox: TheInbox, wanted: Wanted, after: Words = "
 
 @router.get("/runs.csv")
 def runs_as_csv(inbox: TheInbox, wanted: Wanted) -> Response:
-    return spreadsheets.of_runs(inbox.engine, **wanted)
+    return exports.of_runs(inbox.engine, **wanted)
 
 
 @router.get("/runs/{run_id}")

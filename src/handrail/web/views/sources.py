@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
-from pydantic_core import from_json
 
 from handrail.documents import Document, Notation, page_count
 from handrail.documents.mail import parts_in
 from handrail.documents.parts import MAX_PAGES, MAX_TEXT_BYTES, open_file, require_small
 from handrail.documents.pictures import locate_all
 from handrail.documents.plain import decode
-from handrail.engine.documents import SCHEME, Documents
+from handrail.engine.documents import Documents
 from handrail.engine.engine import Engine
 from handrail.engine.views import Task
 from handrail.errors import HandrailError
 from handrail.journal.records import StoredFile
+from handrail.people.givens import LONG_TEXT, files_of, inputs_of, is_document
 from handrail.web.forms import Field, shown
 from handrail.web.forms.typed import as_posted
 from handrail.web.views import diffs
@@ -26,7 +26,6 @@ from handrail.wording import label
 
 _MOST_FILES = 10
 _LONGEST_TEXT = 200_000
-_SHORTEST_TEXT = 80
 _MOST_VALUES = 200
 _MOST_PLACES = 20
 
@@ -44,10 +43,11 @@ class Source:
 
 
 def sources_of(engine: Engine, task: Task) -> list[Source]:
-    found = [source for file in _files_of(task)[:_MOST_FILES] for source in _of_file(engine, file)]
+    found = [source for file in files_of(task)[:_MOST_FILES] for source in _of_file(engine, file)]
     small: dict[str, dict[str, Any]] = {}
-    for whose, name, value in _inputs_of(task):
-        if isinstance(value, str) and ("\n" in value or len(value) >= _SHORTEST_TEXT):
+    for whose, name, given in inputs_of(task):
+        value = readable(given)
+        if isinstance(value, str) and ("\n" in value or len(value) >= LONG_TEXT):
             found.append(_of_text(label(name), value))
         else:
             small.setdefault(whose, {})[name] = value
@@ -61,7 +61,7 @@ def local_copy(engine: Engine, file: StoredFile) -> Path:
 
 def readable(value: Any) -> Any:
     """A `Document` as its text: its thousands of boxes tell a person nothing."""
-    if _is_document(value):
+    if is_document(value):
         with suppress(ValidationError):
             return Document.model_validate(value).text
     return value
@@ -94,42 +94,6 @@ def _may_be_printed(field: Field) -> bool:
     plain = field.is_leaf and not field.fault
     short = 0 < len(field.text.strip()) <= 200 and "\n" not in field.text
     return plain and short and field.kind not in ("json", "choice")
-
-
-def _files_of(task: Task) -> list[StoredFile]:
-    """Those that this step was given, if it was given any: a run may hold a whole batch."""
-    files = task.history.started.files
-    given = "".join(task.state.opened.inputs.values())
-    return [file for file in files if file.digest in given] or list(files)
-
-
-def _inputs_of(task: Task) -> Iterator[tuple[str, str, Any]]:
-    """The step's and then the run's, without what the page shows elsewhere."""
-    opened, of_run = task.state.opened, task.history.started.inputs
-    of_step = {
-        name: text
-        for name, text in opened.inputs.items()
-        if (opened.kind, name) != ("approval", "value") and of_run.get(name) != text
-    }
-    long_ones: set[str] = set()
-    for whose, inputs in (("The step's input", of_step), ("The run's input", of_run)):
-        for name, text in inputs.items():
-            if text not in long_ones and not _is_stored_file(value := from_json(text)):
-                yield whose, name, readable(value)
-            if len(text) >= _SHORTEST_TEXT:
-                long_ones.add(text)
-
-
-def _is_document(value: Any) -> bool:
-    return isinstance(value, dict) and {"path", "name", "pages"} <= value.keys()
-
-
-def _is_stored_file(value: Any) -> bool:
-    if isinstance(value, list):
-        return bool(value) and all(map(_is_stored_file, value))
-    if _is_document(value):
-        value = value["path"]
-    return isinstance(value, str) and value.startswith(SCHEME)
 
 
 def _of_file(engine: Engine, file: StoredFile) -> Iterator[Source]:

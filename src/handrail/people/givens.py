@@ -1,0 +1,57 @@
+"""What a person holds a task's value against: the files and inputs that led to it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic_core import from_json
+
+from handrail.engine.documents import SCHEME
+from handrail.engine.views import Task
+from handrail.journal.records import StoredFile
+
+LONG_TEXT = 80
+
+
+def files_of(task: Task) -> list[StoredFile]:
+    """Those that this step was given, if it was given any: a run may hold a whole batch."""
+    files = task.history.started.files
+    given = "".join(task.state.opened.inputs.values())
+    return [file for file in files if file.digest in given] or list(files)
+
+
+def inputs_of(task: Task) -> Iterator[tuple[str, str, Any]]:
+    """The step's and then the run's, without files, repeats and the value to approve."""
+    opened, of_run = task.state.opened, task.history.started.inputs
+    of_step = {
+        name: text
+        for name, text in opened.inputs.items()
+        if "." not in name
+        and (opened.kind, name) != ("approval", "value")
+        and of_run.get(name) != text
+    }
+    # A check's own argument is named `CHECK.PARAMETER`, and mostly repeats one of the others.
+    known = {*of_step.values(), *of_run.values()}
+    for name, text in opened.inputs.items():
+        check, dot, parameter = name.rpartition(".")
+        if dot and text not in known:
+            of_step[f"{parameter}, for the check {check}"] = text
+            known.add(text)
+    long_ones: set[str] = set()
+    for whose, inputs in (("The step's input", of_step), ("The run's input", of_run)):
+        for name, text in inputs.items():
+            if text not in long_ones and not _is_stored_file(value := from_json(text)):
+                yield whose, name, value
+            if len(text) >= LONG_TEXT:
+                long_ones.add(text)
+
+
+def is_document(value: Any) -> bool:
+    return isinstance(value, dict) and {"path", "name", "pages"} <= value.keys()
+
+
+def _is_stored_file(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(map(_is_stored_file, value))
+    if is_document(value):
+        value = value["path"]
+    return isinstance(value, str) and value.startswith(SCHEME)
