@@ -263,4 +263,4 @@ def test_an_empty_queue_fills_by_itself_and_is_worked_by_keyboard(window, ask):
     expect(page.get_by_text("claimed by you")).to_be_visible()
     press(page, "q")
 
-    expect(page.get_by_role("link", name="Mine 1")).to_be_visible()
+    expect(page.get_by_role("link", name="Claimed 1")).to_be_visible()
