@@ -1,5 +1,6 @@
 """The ledger's bills as a file for a spreadsheet, in which a supplier's text stays text."""
 
+from decimal import Decimal
 from pathlib import Path
 
 from handrail import InputError, StepError, context, effect, step
@@ -44,7 +45,10 @@ def write_bills(file: str, after: str | None, books: Books = BOOKS) -> Exported:
             raise StepError(f"The ledger has no bill {after}. Give the last id that you have.")
         entries = entries[ids.index(after.upper()) + 1 :]
 
-    rows = [COLUMNS, *([getattr(entry, name) for name in COLUMNS] for entry in entries)]
+    owed = {bill.id: bill.owed for bill in books.open_bills()}
+    rows: list[list[object]] = [[*COLUMNS, "owed"]]
+    for entry in entries:
+        rows.append([*(getattr(entry, name) for name in COLUMNS), owed.get(entry.id, Decimal(0))])
     with replacing(Path(file)) as stream:
         stream.write(render_table(rows, "csv" if file.lower().endswith(".csv") else "xlsx"))
     return Exported(file=file, bills=len(entries), last=entries[-1].id if entries else after)

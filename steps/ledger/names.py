@@ -1,9 +1,13 @@
 """When two spellings mean the same company, or the same bill."""
 
 import re
+from collections.abc import Iterable
+from typing import TypeVar
 
 from handrail.documents import fold, words_in
-from schemas.payables import Bill, Posting
+from schemas.payables import Bill, Entry, Posting
+
+Booked = TypeVar("Booked", Entry, Posting)
 
 LEGAL_FORM = re.compile(
     r"(?<=[\s,])(?:"
@@ -52,6 +56,10 @@ def bill_key(bill: Bill | Posting) -> str:
     total = f"{(bill.total + 0).normalize():f}"
     parts = (name_key(bill.supplier), code_key(bill.number or ""), bill.issue_date, total)
     return "/".join(str(part) for part in (*parts, bill.currency))
+
+
+def same_as(bill: Bill, booked: Iterable[Booked]) -> Booked | None:
+    return next((one for one in booked if bill_key(one) == bill_key(bill)), None)
 
 
 def may_be_same(bill: Bill, booked: Bill | Posting) -> bool:

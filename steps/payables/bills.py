@@ -16,7 +16,7 @@ from schemas.payables import (
 )
 from schemas.settings import Payables
 from steps.ledger.erp import ERP, PAYABLES, Erp
-from steps.ledger.names import bill_key, may_be_same
+from steps.ledger.names import may_be_same, same_as
 from steps.payables.orders import compare
 from steps.payables.rules import supplier_faults
 
@@ -75,8 +75,8 @@ def match(bill: Bill, erp: Erp = ERP, rules: Payables = PAYABLES) -> MatchedBill
 
 def _matched(bill: Bill, related: list[Entry], erp: Erp, rules: Payables) -> MatchedBill:
     matched = MatchedBill(**dict(bill.plain()), on_file=erp.supplier(bill.supplier))
-    if same := [entry for entry in related if bill_key(entry) == bill_key(bill)]:
-        matched.duplicates = [same[0].posting()]
+    if same := same_as(bill, related):
+        matched.duplicates = [same.posting()]
         return matched
 
     matched.duplicates = [entry.posting() for entry in related if may_be_same(bill, entry)]
@@ -110,8 +110,8 @@ def post(bill: MatchedBill, erp: Erp = ERP, rules: Payables = PAYABLES) -> Booki
     plain = bill.plain()
     for _ in range(_MOST_RACES):
         related = erp.related(plain)
-        if same := [entry for entry in related if bill_key(entry) == bill_key(bill)]:
-            return Booking(bill=plain, posting=same[0].posting())
+        if same := same_as(bill, related):
+            return Booking(bill=plain, posting=same.posting())
         if not _is_covered(_matched(plain, related, erp, rules), bill):
             return Booking(bill=plain)
         if entry := erp.post(plain, [entry.id for entry in related]):

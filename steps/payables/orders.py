@@ -14,7 +14,7 @@ from steps.ledger.names import code_key, item_key, item_words, name_key
 # How alike two descriptions must be to mean one item, from 0 to 1.
 _SAME_ITEM = 0.6
 
-_ROUNDING = Decimal("0.05")
+ROUNDING = Decimal("0.05")
 _ZERO = Decimal(0)
 
 
@@ -140,7 +140,7 @@ class _Match:
 
         rest = self.bill.before_tax - self._shown_by_prices() - self._value(surplus)
         limit = self._value(most)
-        return rest > _ROUNDING and rest + billed - limit > self._tolerance(limit)
+        return rest > ROUNDING and rest + billed - limit > self._tolerance(limit)
 
     def _worth(self) -> Decimal:
         now = self._billed([self.bill])
@@ -183,7 +183,7 @@ class _Match:
 
     def _tolerance(self, amount: Decimal) -> Decimal:
         most = self.rules.tolerance_amount / (self.rules.rate_of(self.order.currency) or 1)
-        return max(_ROUNDING, min(abs(amount) * self.rules.tolerance_percent / 100, most))
+        return max(ROUNDING, min(abs(amount) * self.rules.tolerance_percent / 100, most))
 
 
 def _item_of(line: BillLine, order: Order) -> OrderLine | None:

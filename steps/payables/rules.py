@@ -7,10 +7,9 @@ from handrail import Policy, Problem, check
 from schemas.payables import MatchedBill, Posting
 from schemas.settings import Payables
 from steps.ledger.erp import PAYABLES
-from steps.ledger.names import bill_key, code_key, is_iban, may_be_same
+from steps.ledger.names import code_key, is_iban, may_be_same, same_as
 from steps.payables.approvers import ask
-
-_ROUNDING = Decimal("0.05")
+from steps.payables.orders import ROUNDING
 
 
 @check
@@ -74,7 +73,7 @@ def unmatched(bill: MatchedBill, rules: Payables = PAYABLES) -> list[Problem]:
 
 @check
 def duplicate(bill: MatchedBill, rules: Payables = PAYABLES) -> list[Problem]:
-    if same := _same(bill):
+    if same := same_as(bill, bill.duplicates):
         message = f"This bill is already booked as {same.id}. Approving books nothing more."
         return [ask(rules, message, "number")]
     advice = "Reject a duplicate. To book it as well, approve it with a reason."
@@ -84,11 +83,11 @@ def duplicate(bill: MatchedBill, rules: Payables = PAYABLES) -> list[Problem]:
 @check
 def told_apart(bill: MatchedBill) -> list[Problem]:
     """A possible duplicate passes only by an override, so that the reason is on record."""
-    return [] if _same(bill) else [Problem(_likeness(one), "number") for one in _alike(bill)]
-
-
-def _same(bill: MatchedBill) -> Posting | None:
-    return next((one for one in bill.duplicates if bill_key(one) == bill_key(bill)), None)
+    return (
+        []
+        if same_as(bill, bill.duplicates)
+        else [Problem(_likeness(one), "number") for one in _alike(bill)]
+    )
 
 
 def _alike(bill: MatchedBill) -> list[Posting]:
@@ -116,7 +115,7 @@ def irregular(bill: MatchedBill, rules: Payables = PAYABLES) -> list[Problem]:
 
     # An order is before tax, so no match would notice a padded one.
     taxed = max(abs(bill.before_tax), sum((abs(line.amount) for line in bill.lines), Decimal(0)))
-    if abs(bill.tax or Decimal(0)) > taxed * rules.highest_tax_percent / 100 + _ROUNDING:
+    if abs(bill.tax or Decimal(0)) > taxed * rules.highest_tax_percent / 100 + ROUNDING:
         steep = f"The tax of {bill.tax} is more than {rules.highest_tax_percent}% of the net."
         found.append(ask(rules, steep, "tax"))
     return found

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from datetime import timedelta
 from itertools import combinations
 
 from handrail import step
@@ -15,6 +15,7 @@ from steps.statements.shares import bills_named, total_of
 # Among more bills than these, some would add up to almost any amount by chance.
 _MOST_COMBINED = 10
 _MOST_SHOWN = 40
+_A_YEAR = timedelta(days=365)
 
 
 @step(retries=2)
@@ -22,42 +23,49 @@ def find_candidates(
     line: Line, warning: str | None, named: str | None, erp: PayingErp = PAYING_ERP
 ) -> Candidates:
     everything, evidence = erp.open_bills(), Evidence(line.text)
-    suppliers = by_supplier(everything)
-    accounts = {name: _accounts(name, erp) for name in suppliers} if line.iban else {}
-    cited = [bill for bill in everything if evidence.cites(bill)]
-    payees = [n for n in suppliers if evidence.names(n) or line.iban in accounts.get(n, ())]
-    hinted = [name for name in suppliers if evidence.hints_at(name)]
-
-    # Two suppliers can use one number, and a name can be part of another.
-    theirs = [bill for bill in cited if any(bill in suppliers[name] for name in payees or hinted)]
-    cited = theirs or cited
-    citing = [name for name, bills in suppliers.items() if any(bill in cited for bill in bills)]
-    payees = citing if theirs else [*citing, *payees]
-    payees = [n for n in payees if not any(_is_part_of(n, other) for other in payees)]
-
-    found = Candidates(line=line, bills=cited)
-    if len(payees) == 1:
-        _match(found, evidence, suppliers[payees[0]], accounts.get(payees[0], []))
-    elif payees:
-        found.bills, found.doubt = [], f"It points to {' and to '.join(payees)}."
-    else:
-        found.doubt = "It gives neither the number of an open bill nor a supplier's name."
-        for name in hinted if not warning else ():
-            trial = Candidates(line=line)
-            _match(trial, evidence, suppliers[name], accounts.get(name, []))
-            if trial.doubt is None:
-                found.payees[name] = trial.bills
-
+    found = _by_evidence(line, evidence, everything, erp)
+    if found.doubt and not warning:
+        warning = _paid_before(line, evidence, everything, erp)
     if warning:
-        found.doubt = warning
-    shown = [
-        *bills_named(named, everything)[0],
-        *cited,
-        *found.bills,
-        *(bill for name in (*payees, *hinted) for bill in suppliers[name]),
-        *(bill for bill in everything if bill.owed == line.amount),
-    ]
-    found.open_bills = list({bill.id: bill for bill in shown}.values())[: _MOST_SHOWN + len(cited)]
+        found.doubt, found.payees = warning, {}
+    if named:
+        found.bills = bills_named(named, everything)[0]
+
+    others = [*found.open_bills, *(bill for bill in everything if bill.owed == line.amount)]
+    shown = {bill.id: bill for bill in (*found.bills, *others[:_MOST_SHOWN])}
+    found.open_bills = list(shown.values())
+    return found
+
+
+def _by_evidence(
+    line: Line, evidence: Evidence, everything: list[OpenBill], erp: PayingErp
+) -> Candidates:
+    suppliers = by_supplier(everything)
+    accounts = {name: _accounts(name, erp) if line.iban else [] for name in suppliers}
+    cited = {name: list(filter(evidence.cites, theirs)) for name, theirs in suppliers.items()}
+    named = [name for name in suppliers if evidence.names(name) or line.iban in accounts[name]]
+    hinted = list(filter(evidence.hints_at, suppliers))
+
+    # Two suppliers can use one number, and one's name can be part of another's.
+    payees = [name for name in named or hinted if cited[name]]
+    payees = payees or [name for name in suppliers if cited[name] or name in named]
+    payees = [name for name in payees if not any(_is_part_of(name, other) for other in payees)]
+
+    def match(name: str) -> Candidates:
+        return _match(line, evidence, cited[name], suppliers[name], accounts[name])
+
+    if len(payees) == 1:
+        found = match(payees[0])
+    elif payees:
+        found = Candidates(line=line, doubt=f"It points to {' and to '.join(payees)}.")
+    else:
+        trials = {name: match(name) for name in hinted if evidence.shortens(name)}
+        found = Candidates(
+            line=line,
+            doubt="It gives neither an open bill's number nor its supplier's whole name.",
+            payees={name: trial.bills for name, trial in trials.items() if not trial.doubt},
+        )
+    found.open_bills = [b for name in dict.fromkeys(payees + hinted) for b in suppliers[name]]
     return found
 
 
@@ -70,10 +78,14 @@ def by_supplier(bills: Iterable[OpenBill]) -> dict[str, list[OpenBill]]:
 
 
 def _match(
-    found: Candidates, evidence: Evidence, theirs: list[OpenBill], accounts: list[str]
-) -> None:
-    """Gives `found` the bills of this one supplier that the line pays, or else a doubt."""
-    line, cited, supplier = found.line, found.bills, theirs[0].supplier
+    line: Line,
+    evidence: Evidence,
+    cited: list[OpenBill],
+    theirs: list[OpenBill],
+    accounts: list[str],
+) -> Candidates:
+    """The bills of this one supplier that the line pays, or else a doubt."""
+    found, supplier = Candidates(line=line, bills=cited), theirs[0].supplier
     paid = f"{abs(line.amount)} {line.currency}"
     ways = _ways_to_pay(line, cited, theirs)
 
@@ -92,6 +104,7 @@ def _match(
         found.doubt = f"It gives the number {number}, which may be a paid or an unbooked bill."
     else:
         found.bills = ways[0]
+    return found
 
 
 def _ways_to_pay(
@@ -105,7 +118,7 @@ def _ways_to_pay(
     ]
     if any(bill not in payable for bill in cited):
         return []
-    rest: Decimal = line.amount - total_of(cited)
+    rest = line.amount - total_of(cited)
     if cited and not rest:
         return [list(cited)]
 
@@ -113,6 +126,17 @@ def _ways_to_pay(
     sizes = range(1, len(free) + 1) if len(free) <= _MOST_COMBINED else (1, len(free))
     fits = (more for n in sizes for more in combinations(free, n) if total_of(more) == rest)
     return [[bill for bill in payable if bill in cited or bill in more] for more in fits]
+
+
+def _paid_before(
+    line: Line, evidence: Evidence, still_open: Sequence[OpenBill], erp: PayingErp
+) -> str | None:
+    open_ids = {bill.id for bill in still_open}
+    for payment in erp.payments(line.day - _A_YEAR, line.day + _A_YEAR):
+        for share in payment.shares:
+            if share.bill not in open_ids and evidence.gives(share.number or ""):
+                return f"{share.number} was settled on {payment.day}. It may have been paid twice."
+    return None
 
 
 def _accounts(supplier: str, erp: PayingErp) -> list[str]:

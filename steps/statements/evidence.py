@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from handrail.documents import Notation, words_in
 from schemas.statements import OpenBill
@@ -20,26 +19,40 @@ class Evidence:
         for found in Notation().dates(text):
             text = text.replace(found.text, " ")
         self._words = words_in(text)
+        self._phrases = {"".join(run) for run in _runs(self._words, 8)}
         self._digits = {n for word in self._words for n in re.findall(r"\d+", word)}
 
     def names(self, supplier: str) -> bool:
         """The whole name, with or without its legal form."""
-        return name_key(supplier) in {"".join(run) for run in _runs(self._words, 8)}
+        return name_key(supplier) in self._phrases
+
+    def shortens(self, supplier: str) -> bool:
+        """The name as a bank cuts it down: its first two words, its initials, or one word alone.
+
+        That word must not stand beside another that the name does not have there.
+        """
+        name, words = _words_of(supplier), self._words
+        if len(name) >= 3 and "".join(word[0] for word in name) in words:
+            return True
+        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+            if len(name) > 1 and _abridges(word, name[0]) and _abridges(after, name[1]):
+                return True
+            for place in _places_of(word, name):
+                is_cut_off = place + 1 < len(name) and len(word) <= len(name[place])
+                if not (place and before.isalpha()) and not (is_cut_off and after.isalpha()):
+                    return True
+        return False
 
     def hints_at(self, supplier: str) -> bool:
-        """A long word of the name, two of its words cut short, or its initials."""
-        name = words_in(LEGAL_FORM.sub("", supplier))
-        initials = "".join(word[0] for word in name)
-        return (
-            any(len(word) >= _TELLING_WORD and _shortens(word, *name) for word in self._words)
-            or any(
-                _shortens(one, first) and _shortens(other, second)
-                for one, other in pairwise(self._words)
-                for first, second in pairwise(name)
-            )
-            or (len(initials) >= 3 and initials in self._words)
-            or self.names(supplier)
-        )
+        """Any long word of the name will do. Another company may have that word too."""
+        name = _words_of(supplier)
+        has_a_word = any(_places_of(word, name) for word in self._words)
+        return has_a_word or self.shortens(supplier) or self.names(supplier)
+
+    def gives(self, number: str) -> bool:
+        """The whole number, if it is long enough not to be there by chance."""
+        is_telling = len(code_key(number)) >= (8 if code_key(number).isdigit() else 6)
+        return is_telling and number_key(number) in self._codes
 
     def cites(self, bill: OpenBill) -> bool:
         """A number that anyone might use, or the end of a number, counts only with the payee."""
@@ -48,8 +61,7 @@ class Evidence:
             cued = map(number_key, self._numbers_after(_CUE))
             return number_key(number) in cued and self.hints_at(bill.supplier)
         if number_key(number) in self._codes:
-            is_telling = len(code_key(number)) >= (8 if code_key(number).isdigit() else 6)
-            return is_telling or self.hints_at(bill.supplier)
+            return self.gives(number) or self.hints_at(bill.supplier)
         return _serial(number) in self._digits and self.hints_at(bill.supplier)
 
     def other_number(self, paid: Sequence[OpenBill], theirs: Sequence[OpenBill]) -> str | None:
@@ -85,13 +97,21 @@ def _is_year(digits: str) -> bool:
     return bool(re.fullmatch(r"20[1-4]\d", digits))
 
 
-def _shortens(short: str, *words: str) -> bool:
-    """As a bank does: by cutting the end off, or by leaving vowels out."""
-    starts = ("".join(words[place:]) for place in range(len(words)))
-    return len(short) >= 3 and any(
-        whole.startswith(short) or (whole[0] + re.sub("[aeiou]", "", whole[1:])).startswith(short)
-        for whole in starts
-    )
+def _words_of(supplier: str) -> list[str]:
+    return words_in(LEGAL_FORM.sub("", supplier))
+
+
+def _places_of(word: str, name: list[str]) -> list[int]:
+    """Where in the name a long word begins. It may be cut short, or run on into the next."""
+    places = range(len(name)) if len(word) >= _TELLING_WORD else ()
+    return [place for place in places if "".join(name[place:]).startswith(word)]
+
+
+def _abridges(short: str, word: str) -> bool:
+    """It has the word's first letter, and some of the others in their order."""
+    letters = iter(word)
+    is_enough = len(short) >= min(3, len(word))
+    return is_enough and short[0] == word[0] and all(letter in letters for letter in short)
 
 
 def _runs(words: list[str], longest: int) -> list[list[str]]:

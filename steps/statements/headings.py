@@ -45,6 +45,7 @@ COLUMNS = {
         "counterparty iban, beneficiary iban, payee iban, counterparty account, "
         "iban zahlungsbeteiligter, kontonummer/iban, tegenrekening, tegenrekening iban/bban"
     ),
+    "balance": "balance, running balance, saldo, saldo nach buchung, kontostand, solde",
     "status": "status, state, info",
     "transaction": "transaction id, bank reference",
 }

@@ -47,8 +47,14 @@ def adds_up(match: Match, erp: PayingErp = PAYING_ERP) -> list[Problem]:
 def not_overlooked(match: Match) -> Problem | None:
     """Or a line that is approved unread, among others, would leave its bill open for good."""
     evidence = Evidence(match.line.text)
-    likely = [b for b in match.open_bills if evidence.cites(b) or evidence.hints_at(b.supplier)]
+    likely = [
+        bill
+        for bill in match.open_bills
+        if bill.owed == match.line.amount
+        or evidence.cites(bill)
+        or evidence.hints_at(bill.supplier)
+    ]
     if not likely or any(bills_named(match.bills, match.open_bills)):
         return None
-    advice = "Name the bills that it pays, or override this to record it as paying none."
-    return Problem(f"{likely[0].supplier} has open bills. {advice}", "bills")
+    advice = "Name them, or override this to record it as paying none."
+    return Problem(f"{likely[0].supplier} has open bills that it may pay. {advice}", "bills")

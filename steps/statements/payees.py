@@ -30,7 +30,7 @@ def pick_payee(found: Candidates) -> Prompt | Proposal:
 
 @check
 def bills_fit(proposal: Proposal, found: Candidates) -> Problem | None:
-    """The text must hint at the supplier, whose bills must come to the amount in just one way."""
+    """The text must shorten the name of the supplier, whose bills must come to the amount."""
     if proposal.supplier is None or proposal.supplier in found.payees:
         return None
     return Problem(f"The line does not fit the open bills of {proposal.supplier}.", "supplier")

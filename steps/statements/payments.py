@@ -18,7 +18,7 @@ from schemas.statements import (
 from steps.ledger.erp import PAYING_ERP, PayingErp
 from steps.statements.evidence import Evidence
 from steps.statements.reading import STATEMENTS
-from steps.statements.shares import bills_named, faults_in_sum, share_out
+from steps.statements.shares import bills_named, faults_in_sum, share_out, total_of
 
 
 @step(retries=2)
@@ -73,14 +73,15 @@ def record(settling: Settling, match: Match, erp: PayingErp = PAYING_ERP) -> Set
 
     bills, unknown = bills_named(match.bills, erp.open_bills())
     shown = {bill.id: bill.owed for bill in match.open_bills}
-    # An override counts only for bills whose amounts the person had in view.
-    is_covered = all(bill.id in shown for bill in bills) or not faults_in_sum(line, bills)
+    # A part payment or an override counts only for bills that the person had in view.
+    is_exact = total_of(bills) == line.amount and not faults_in_sum(line, bills)
+    is_covered = is_exact or all(bill.id in shown for bill in bills)
     seen = {bill.id: shown.get(bill.id, bill.owed) for bill in bills}
     if not unknown and is_covered and (payment := erp.record(_payment(settling, bills), seen)):
         return settling.model_copy(update={"payment": payment})
 
     why = " ".join(unknown) or "Confirm it against what the bills have open now."
-    warning = f"It could not be recorded for {match.bills}. {why}"
+    warning = f"It is not yet recorded for {match.bills}. {why}"
     return Settling(key=settling.key, line=line, warning=warning, named=match.bills)
 
 

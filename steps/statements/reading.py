@@ -20,6 +20,7 @@ STATEMENTS = setting(Statements, "statements")
 
 _TEXTS = ("payee", "description", "reference")
 _AMOUNTS = ("amount", "debit", "credit")
+_WORDS_IN_A_DATE = 4
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ def _is_no_movement(row: TableRow) -> bool:
     """A balance, a note under the table, or a payment that the bank has not made."""
     words = (words_in(row.get(field)) for field in ("day", *_TEXTS))
     label = " ".join(word for cell in words for word in cell if not word.isdigit())
-    is_note = not any(map(row.get, _AMOUNTS)) and not re.match(r"\d", row.get("day"))
+    is_dated = re.search(r"\d", row.get("day")) and len(row.get("day").split()) <= _WORDS_IN_A_DATE
+    is_note = not any(map(row.get, _AMOUNTS)) and (row.get("balance") or not is_dated)
     is_unbooked = re.search(NOT_BOOKED, row.get("status"), re.IGNORECASE)
     return bool(is_note or is_unbooked or re.fullmatch(BALANCE, label))
 
@@ -129,5 +131,5 @@ def _give_signs(found: list[_Read], bank: Statements, file: Path) -> None:
 def _fingerprint(one: _Read) -> str:
     """Payments are stored under it, so a change here would have old lines recorded again."""
     line, amount = one.line, f"{one.line.amount.normalize():f}"
-    parts = (str(line.day), amount, line.currency, code_key(line.text), code_key(one.transaction))
-    return sha256("/".join(parts).encode()).hexdigest()[:20]
+    parts = (amount, line.currency, code_key(line.text), code_key(one.transaction))
+    return f"{line.day}-{sha256('/'.join(parts).encode()).hexdigest()[:12]}"

@@ -190,9 +190,10 @@ def test_a_workbook_holds_text_as_text_and_amounts_as_numbers(exported):
         for head, cell in zip(sheet[1], sheet[2], strict=True)
     }
 
-    assert [cells[name] for name in ("supplier", "number", "total")] == [
+    assert [cells[name] for name in ("supplier", "number", "total", "owed")] == [
         ("=1+1", "s"),
         ("007", "s"),
+        (-12.5, "n"),
         (-12.5, "n"),
     ]
     assert cells["issue_date"][0].date() == date(2026, 3, 9)

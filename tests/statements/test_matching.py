@@ -53,6 +53,7 @@ def test_a_sum_with_a_number_or_a_payee_is_certain(find, text, amount, more, num
     ("text", "amount", "more", "doubt"),
     [
         ("Cash", 100, {}, "neither"),
+        ("Larkmoor Golf Club", 100, {}, "neither"),
         ("Locker 17", 60, {}, "neither"),
         ("LT-10011", 100, {}, "neither"),
         ("Fernhollow Labs", 60, {}, "more than one way"),

@@ -49,6 +49,8 @@ def brief(lines):
         "14 avril 2026;Refund;;80,00\n",
         "DATE\tNARRATIVE\tAMOUNT\n02-Apr-2026\tMüller KG R-17\t1,234.50 DR\n"
         "2026-04-14T09:30:00Z\tRefund\t80.00 CR\n",
+        "Fecha,Concepto,Importe,Saldo\n2026-04-01,Apertura,,9\n"
+        "2026-04-02,Müller KG R-17,-1234.50,1\n2026-04-14,Refund,80,2\n",
         "Date,Text,Amount,D/C\n2026-04-02,Müller KG R-17,1234.50,D\n2026-04-14,Refund,80,C\n",
     ],
 )
@@ -58,7 +60,7 @@ def test_every_layout_gives_the_same_lines_under_the_same_keys(read, text):
 
 
 def test_the_key_of_a_line_never_changes(read):
-    assert next(iter(read(PLAIN))) == "56ef7f46adea327ffa65-1"
+    assert next(iter(read(PLAIN))) == "2026-04-02-8453aaaac541-1"
 
 
 def test_a_workbook_is_read_with_its_dates_and_numbers(tmp_path):

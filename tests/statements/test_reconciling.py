@@ -74,7 +74,10 @@ def test_a_part_payment_takes_one_approval_and_its_rest_none(reconcile, engine, 
 def test_a_person_names_bills_which_are_paid_in_that_order(reconcile, name, book, owed):
     book(LARKMOOR, "CN-7", "-30.00")
     (task,) = reconcile("Transfer;-260.00").tasks
-    name(task, "lt 1002; BILL-00001, CN-7")
+    (with_them_shown,) = name(task, "lt 1002; BILL-00001, CN-7").tasks
+    assert with_them_shown.value["bills"] == "LT-1002, LT-1001, CN-7"
+
+    name(with_them_shown, "LT-1002, LT-1001, CN-7")
     assert owed() == {"LT-1001": "60.00"}
 
 
@@ -93,6 +96,11 @@ def test_a_correction_that_does_not_add_up_is_refused(reconcile, name, book, bil
     (task,) = reconcile("Larkmoor Tools;-120.00").tasks
     with pytest.raises(DecisionError, match=fault):
         name(task, bills)
+
+
+def test_a_line_with_a_bills_amount_is_not_waved_through_as_paying_none(reconcile, engine):
+    with pytest.raises(DecisionError, match="has open bills"):
+        engine.approve(reconcile("Transfer;-250.00").tasks[0].id, by="clerk")
 
 
 def test_an_override_never_takes_more_off_a_bill_than_it_has_open(reconcile, name, book, owed):
@@ -114,6 +122,7 @@ def test_an_override_of_a_mistyped_bill_asks_again(reconcile, name, owed):
 def test_two_rows_that_are_alike_are_two_payments(reconcile, name, book, owed):
     book(LARKMOOR, "LT-1003", "100.00")
     (task,) = reconcile("LT-1001;-100.00", "LT-1001;-100.00").tasks
+    assert "may have been paid twice" in task.problems[0].message
     assert list(owed()) == ["LT-1002", "LT-1003"]
 
     assert len(name(task, "LT-1003").output.recorded) == 2
@@ -194,3 +203,16 @@ def test_the_sample_fits_the_sample_invoices(open_engine, ledger, book, owed):
     engine.run(reconcile_statement, SAMPLES / "statements" / "april.csv")
 
     assert list(owed()) == ["LT-1001", "LT-1002", "RE-2026-0331", "55907"]
+
+
+def test_an_evaluation_has_the_bills_of_its_case(handrail):
+    handrail.write("bank.csv", "Date,Text,Amount\n2026-04-02,LT-7001,-5.00\n")
+    case = {
+        "input": {"statement": "bank.csv"},
+        "setup": [{"supplier": LARKMOOR, "number": "LT-7001", "total": "5", "currency": "EUR"}],
+        "expected": {"recorded": [{"shares": [{"number": "LT-7001", "amount": "5"}]}]},
+    }
+    cases = handrail.write("cases.jsonl", json.dumps(case))
+
+    done = handrail("eval", "reconcile_statement", cases, "--json", cwd=SAMPLES.parent)
+    assert done.json["correct"] == 1
