@@ -66,6 +66,16 @@ def book_invoice(document: Path) -> int:
 
 
 @step
+def size_of(file: Path) -> int:
+    return file.stat().st_size
+
+
+@workflow
+def sign_off(file: Path) -> int:
+    return approve(size_of(file))
+
+
+@step
 def draft(supplier: str, total: Decimal) -> Bill:
     return Bill(supplier=supplier, net=total, tax=Decimal(0), total=total)
 

@@ -163,7 +163,7 @@ def test_oversized_and_malformed_requests_are_told_the_cause(served, clerk):
         "query.view": clerk.get("/?view=theirs"),
         "There is no task": clerk.get("/tasks/nothing"),
         "There is no run": clerk.get("/runs/%ff"),
-        "recursion limit": program.post("/api/runs", content=b"[" * 5000, headers=as_json),
+        "usable depth": program.post("/api/runs", content=b"[" * 5000, headers=as_json),
         "not valid JSON": program.post("/api/runs", content=rb'{"key": "\ud800"}', headers=as_json),
         "Content-Type: application/json": program.post("/api/runs", content=b"{}"),
         "body.workflow": program.post("/api/runs", json={}),

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from handrail import approve, check, step, workflow
+from handrail.documents import render_table
 from tests.engine.bills import BAD, GOOD, Bill, adds_up
 from tests.web import office
 
@@ -180,6 +181,14 @@ def test_a_text_that_a_check_was_given_too_is_shown_once_under_its_own_name(cler
     text = clerk.page(f"/tasks/{task.id}").text
 
     assert (text.count("Letter To the claims desk"), "Occurs in" in text) == (1, False)
+
+
+def test_a_workbook_is_shown_as_its_rows(clerk, engine, tmp_path):
+    rows = [["Payee", "Paid"], [], ["<b>Acme</b>", "12.50"]]
+    (file := tmp_path / "April.XLSX").write_bytes(render_table(rows, "xlsx"))
+    (task,) = engine.run(office.sign_off, file).tasks
+
+    assert "Payee | Paid <b>Acme</b> | 12.50" in clerk.page(f"/tasks/{task.id}").text
 
 
 def test_an_unknown_effect_takes_done_with_its_result_and_no_approval(clerk, ask, ended):

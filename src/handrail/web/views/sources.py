@@ -101,6 +101,9 @@ def _of_file(engine: Engine, file: StoredFile) -> Iterator[Source]:
     path = Path(file.name)
     try:
         path = local_copy(engine, file)
+        if path.suffix.lower() == ".xlsx":
+            yield from _of_workbook(path, file)
+            return
         if count := page_count(path):
             remark = f"The first {MAX_PAGES} of {count} pages." if count > MAX_PAGES else ""
             yield Source(file.name, "pages", file, min(count, MAX_PAGES), remark=remark)
@@ -110,6 +113,16 @@ def _of_file(engine: Engine, file: StoredFile) -> Iterator[Source]:
                 yield _of_text(part.name or file.name, decode(part.content, part.title), file)
     except (HandrailError, OSError) as error:
         yield Source(file.name, "unreadable", file, remark=str(error).replace(str(path), file.name))
+
+
+def _of_workbook(path: Path, file: StoredFile) -> Iterator[Source]:
+    """Each sheet as text, so that values are marked in it as in any other."""
+    from handrail.documents.workbooks import read_sheets
+
+    require_small(str(path), path.stat().st_size, MAX_TEXT_BYTES)
+    for name, rows in list(read_sheets(path.read_bytes(), path).items())[:_MOST_FILES]:
+        if lines := [" | ".join(row).rstrip(" |") for row in rows if any(row)]:
+            yield _of_text(f"{file.name}, {name}", "\n".join(lines), file)
 
 
 def _of_text(title: str, text: str, file: StoredFile | None = None) -> Source:
