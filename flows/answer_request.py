@@ -6,7 +6,7 @@ from steps.triage.replies import (
     CRITERIA,
     attach_draft,
     draft_reply,
-    find_reviewer,
+    find_review_model,
     find_route,
     invents_nothing,
     open_ticket,
@@ -21,6 +21,8 @@ def answer_request(text: str) -> Ticket:
     ticket = open_ticket(triage, route)
     reply = draft_reply(text, route).checked_by(
         invents_nothing(text, route),
-        reviewed(CRITERIA, source={"request": text, "facts": route.facts}, model=find_reviewer()),
+        reviewed(
+            CRITERIA, source={"request": text, "facts": route.facts}, model=find_review_model()
+        ),
     )
     return attach_draft(ticket, reply)

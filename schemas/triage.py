@@ -106,7 +106,7 @@ class TriageSettings(BaseModel):
     suggest: bool = False
     """Ask the model even where its choice cannot stand, as a suggestion for the person."""
 
-    reviewer: str | None = None
+    review_model: str | None = None
     """The model that reviews a draft. By default it is the run's, in a fresh context."""
 
     routes: dict[str, Route] = {}

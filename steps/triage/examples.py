@@ -2,21 +2,26 @@
 
 import json
 import random
-from collections.abc import Iterator
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
 from handrail import InputError
-from handrail.documents import words_in
-from handrail.documents.rows import Row, key_of, read_rows
+from handrail.documents import TableRow, read_table, words_in
 from schemas.triage import OUT_OF_SCOPE, Example
 from steps.saving import replacing
 
 # The fit's memory grows with the square of their number: these take 0.6 GB.
 _MOST_EXAMPLES = 12_000
 
-_COLUMNS = {"text": "text", "inputtext": "text", "intent": "intent", "expectedintent": "intent"}
+_CASE_FORMAT = 1
+_COLUMNS = {
+    "text": "text, input.text",
+    "intent": "intent, expected.intent",
+    "case_format": "case_format",
+}
 
 
 def wording(text: str) -> str:
@@ -26,10 +31,10 @@ def wording(text: str) -> str:
 
 def read_examples(file: Path) -> list[Example]:
     """Each wording once, or its copy would vouch for it when it is held out."""
-    examples = list({wording(one.text): one for one in _read(file)}.values())
-    spellings: dict[str, str] = {key_of(OUT_OF_SCOPE): OUT_OF_SCOPE}
+    examples = list({wording(one.text): one for one in _read(file, _example)}.values())
+    spellings: dict[str, str] = {_spelling(OUT_OF_SCOPE): OUT_OF_SCOPE}
     for one in examples:
-        one.intent = spellings.setdefault(key_of(one.intent) or one.intent, one.intent)
+        one.intent = spellings.setdefault(_spelling(one.intent), one.intent)
     if len(examples) > _MOST_EXAMPLES:
         examples = random.Random(0).sample(examples, _MOST_EXAMPLES)
     if len({one.intent for one in examples} - {OUT_OF_SCOPE}) < 2:
@@ -39,12 +44,17 @@ def read_examples(file: Path) -> list[Example]:
 
 def read_learned(file: Path) -> list[Example]:
     """In the order in which they were settled."""
-    return list(_read(file)) if file.exists() and file.stat().st_size else []
+    return _read(file, _learned) if file.exists() and file.stat().st_size else []
 
 
 def add_learned(file: Path, case_id: str, example: Example) -> None:
     """Adding it again changes nothing."""
-    case = {"id": case_id, "input": {"text": example.text}, "expected": {"intent": example.intent}}
+    case = {
+        "case_format": _CASE_FORMAT,
+        "id": case_id,
+        "input": {"text": example.text},
+        "expected": {"intent": example.intent},
+    }
     line = json.dumps(case).encode()
     with FileLock(file.with_suffix(".lock")):
         lines = file.read_bytes().splitlines() if file.exists() else []
@@ -53,14 +63,20 @@ def add_learned(file: Path, case_id: str, example: Example) -> None:
                 stream.write(b"\n".join([*lines, line, b""]))
 
 
-def _read(file: Path) -> Iterator[Example]:
-    for row in read_rows(file, lambda name: key_of(name) in _COLUMNS, "'text' and 'intent'"):
-        yield Example(text=_cell(row, "input", "text"), intent=_cell(row, "expected", "intent"))
+def _read(file: Path, build: Callable[[TableRow], Example | None]) -> list[Example]:
+    return read_table(file, _COLUMNS, build, optional=["case_format"])
 
 
-def _cell(row: Row, part: str, field: str) -> str:
-    values = inner if isinstance(inner := row.values.get(part), dict) else row.values
-    found = next((v for name, v in values.items() if _COLUMNS.get(key_of(name)) == field), None)
-    if not isinstance(found, str) or not found.strip():
-        raise InputError(f"{row.where} has no {part}.{field} in words. Give one, or remove it.")
-    return " ".join(found.split())
+def _example(row: TableRow) -> Example:
+    if row.get("case_format") not in ("", str(_CASE_FORMAT)):
+        row.refuse("was written by a newer Handrail")
+    return Example(text=row.text("text"), intent=row.text("intent"))
+
+
+def _learned(row: TableRow) -> Example | None:
+    """A request such as "n/a" reads as an empty cell, and must not spoil the file for all runs."""
+    return _example(row) if row.get("text") else None
+
+
+def _spelling(intent: str) -> str:
+    return re.sub(r"[\W_]+", "", intent.casefold()) or intent

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 from filelock import FileLock
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from handrail import InputError
 from schemas.triage import (
@@ -29,7 +29,8 @@ from steps.triage.index import Index, build_index
 
 log = logging.getLogger("handrail")
 
-# Count it up when the classifier, the calibration or the prompt changes: nothing stored then fits.
+# Part of each stored file's digest. Count it up when the classifier, the calibration, the prompt or
+# a file's layout changes: nothing stored then fits.
 _METHOD = 1
 
 # A large fit takes seconds, so it waits for one new example to every so many old ones.
@@ -85,7 +86,13 @@ class Library:
 
     def calibration_of(self, model: str) -> ModelCalibration | None:
         file = self._calibration_file(model)
-        return ModelCalibration.model_validate_json(file.read_bytes()) if file.exists() else None
+        try:
+            return ModelCalibration.model_validate_json(file.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValidationError:
+            log.warning("%s is damaged, so %s is not asked. Run calibrate_triage.", file, model)
+            return None
 
     def keep(self, calibration: ModelCalibration) -> None:
         with replacing(self._calibration_file(calibration.model)) as stream:

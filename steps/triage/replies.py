@@ -24,8 +24,8 @@ def find_route(intent: str, settings: TriageSettings = TRIAGE) -> Route:
 
 
 @step
-def find_reviewer(settings: TriageSettings = TRIAGE) -> str | None:
-    return settings.reviewer
+def find_review_model(settings: TriageSettings = TRIAGE) -> str | None:
+    return settings.review_model
 
 
 def _ticket(triage: Triage, route: Route) -> Ticket:

@@ -10,11 +10,11 @@ import pytest
 from benchmarks.triage import split
 from flows.calibrate_triage import calibrate_triage
 from flows.triage_request import triage_request
-from handrail import DecisionError
+from handrail import DecisionError, InputError
 from handrail.testing import ScriptedModel
-from schemas.triage import TriageSettings
+from schemas.triage import Example, ModelCalibration, TriageSettings
 from steps.triage import encoder, index
-from steps.triage.examples import read_examples
+from steps.triage.examples import add_learned, read_examples, read_learned
 from steps.triage.library import Library
 
 PROJECT = Path(__file__).parents[2]
@@ -178,3 +178,26 @@ def test_held_out_public_requests_keep_the_bound(tmp_path):
     assert len(right) / requests >= 0.8
     assert right.count(False) / len(right) <= 0.02
     assert len(let_through) / strays <= 0.03
+
+
+def test_a_damaged_calibration_counts_as_none(few, tmp_path, caplog):
+    library = Library(TriageSettings(examples=few, cache="cache"), tmp_path, tmp_path)
+    kept = ModelCalibration(model="m", asked=200, right=200, threshold=0, settled=200, wrong=0)
+    library.keep(kept)
+    assert library.calibration_of("m") == kept
+
+    (file,) = (tmp_path / "cache").glob("*.json")
+    file.write_text("{")
+
+    assert (library.calibration_of("m"), "is damaged" in caplog.text) == (None, True)
+
+
+def test_learned_examples_carry_their_format_and_survive_an_empty_one(tmp_path):
+    file, kept = tmp_path / "learned.jsonl", Example(text="Pay us", intent="late")
+    add_learned(file, "a", Example(text="n/a", intent="out_of_scope"))
+    add_learned(file, "b", kept)
+    assert read_learned(file) == [kept]
+
+    file.write_text(file.read_text().replace('"case_format": 1', '"case_format": 2'))
+    with pytest.raises(InputError, match="newer Handrail"):
+        read_learned(file)
