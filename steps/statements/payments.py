@@ -37,13 +37,16 @@ def sort_lines(
         elif _is_passed_over(line, bills, bank):
             lines.passed_over.append(line)
         else:
-            twin = others.get((line.day, line.amount))
-            warning = twin and (
-                f"The ledger has this amount on this day already, as '{twin.text}'. "
-                "If that is the same payment, reject this line."
-            )
+            warning = _about_twin(twin) if (twin := others.get((line.day, line.amount))) else None
             lines.to_settle.append(Settling(key=key, line=line, warning=warning))
     return lines
+
+
+def _about_twin(twin: Payment) -> str:
+    return (
+        f"The ledger has this amount on this day already, as '{twin.text}'. "
+        "If that is the same payment, reject this line."
+    )
 
 
 def _is_passed_over(line: Line, bills: Sequence[OpenBill], bank: Statements) -> bool:

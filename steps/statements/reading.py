@@ -103,7 +103,8 @@ def _currency(row: TableRow, field: str, rules: Payables) -> str:
 def _goes_out(row: TableRow, field: str) -> bool | None:
     if field != "amount":
         return field == "debit"
-    mark = code_key(row.get("direction")) or "".join(words_in(row.get("amount")))[-2:]
+    suffix = re.search(r"\d ?([cd]r)$", row.get("amount").casefold())
+    mark = suffix[1] if suffix else code_key(row.get("direction"))
     return mark in OUT if mark in OUT | IN else None
 
 
@@ -123,7 +124,13 @@ def _give_signs(found: list[_Read], bank: Statements, file: Path) -> None:
     for goes_out in (True, False):
         marked = [one.line for one in found if one.goes_out is goes_out]
         # Debits may be printed with either sign. One with the other sign is a reversal.
-        usual = -1 if 2 * sum(line.amount < 0 for line in marked) > len(marked) else 1
+        lead = sum(1 if line.amount > 0 else -1 for line in marked)
+        if marked and not lead:
+            raise InputError(
+                f"Half the {'debits' if goes_out else 'credits'} in {file.name} have a minus, so "
+                "it is unclear which are reversals. Export a longer time, or signed amounts."
+            )
+        usual = 1 if lead > 0 else -1
         for line in marked:
             line.amount *= usual if goes_out else -usual
 

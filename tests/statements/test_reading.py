@@ -80,6 +80,8 @@ def test_a_workbook_is_read_with_its_dates_and_numbers(tmp_path):
 def test_a_debit_with_the_other_sign_is_money_back(read):
     lines = read("Date,Text,Debit\n2026-04-02,A,5.00\n2026-04-03,B,6.00\n2026-04-04,A,-5.00")
     assert [one.amount for one in lines.values()] == [5, 6, -5]
+    with pytest.raises(InputError, match="unclear which are reversals"):
+        read("Date,Text,Debit\n2026-04-02,A,5.00\n2026-04-04,A,-5.00")
 
 
 def test_a_payee_called_total_is_no_row_of_totals(read):
