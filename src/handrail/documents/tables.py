@@ -113,7 +113,7 @@ def _headings(rows: list[Row], names: Mapping[str, list[str]]) -> dict[str, str]
 
 def _flat(values: Mapping[str, Any]) -> dict[str, Any]:
     """In JSON, `{"input": {"text": ...}}` is the column `input.text`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         nested = isinstance(value, dict)
         flat |= {f"{name}.{part}": one for part, one in value.items()} if nested else {name: value}
