@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from handrail.testing import SettableClock
 from tests.commands import Handrail
 
 ROOT = Path(__file__).parents[1]
+
+# A shell starts a background job deaf to Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

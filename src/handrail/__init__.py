@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from handrail.graph.control import after, each, loop, when
     from handrail.graph.effects import effect
     from handrail.graph.model_steps import model
-    from handrail.graph.problem import Policy, Problem
+    from handrail.graph.policy import Policy
+    from handrail.graph.problem import Problem
     from handrail.graph.prompt import Prompt
     from handrail.graph.resources import resource, setting
     from handrail.graph.steps import step
@@ -74,7 +75,8 @@ if not TYPE_CHECKING:
         "graph.control": ("after", "each", "loop", "when"),
         "graph.effects": ("effect",),
         "graph.model_steps": ("model",),
-        "graph.problem": ("Policy", "Problem"),
+        "graph.policy": ("Policy",),
+        "graph.problem": ("Problem",),
         "graph.prompt": ("Prompt",),
         "graph.resources": ("resource", "setting"),
         "graph.steps": ("step",),

@@ -7,8 +7,19 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from pydantic import BaseModel
 
-from handrail import DecisionError, Policy, Problem, Reviewer, approve, check, model, workflow
+from handrail import (
+    DecisionError,
+    Policy,
+    Problem,
+    Reviewer,
+    approve,
+    check,
+    model,
+    setting,
+    workflow,
+)
 from tests.engine.bills import BAD, GOOD, Bill, adds_up, draft, post
 
 CLERK, CONTROLLER, DIRECTOR = (
@@ -159,3 +170,36 @@ def test_of_a_decision_and_a_deadline_one_wins(engine, engine_with, ledger):
 
         outcome = engine.get_run(task.run_id).status, len(ledger)
         assert outcome in [("completed", 1), ("rejected", 0)]
+
+
+class Rules(BaseModel):
+    approvers: str | None = None
+
+
+RULES = setting(Rules, "rules")
+
+
+def approvers(rules: Rules = RULES) -> Policy | None:
+    return Policy(group=rules.approvers) if rules.approvers else None
+
+
+def test_a_policy_can_come_from_a_setting(engine_with, monkeypatch):
+    read = model(Bill, policy=approvers)(lambda: "Read it.")
+    engine = engine_with("no JSON", "no JSON")
+    anyones = start(engine, approvers)
+    monkeypatch.setenv("HANDRAIL_RULES_APPROVERS", "finance")
+
+    (unread,) = engine.run(workflow(lambda: read().checked_by(adds_up()))).tasks
+
+    for task in (unread, start(engine, approvers)):
+        with pytest.raises(DecisionError, match="of finance"):
+            engine.approve(task.id, by="stranger", value=GOOD)
+        assert engine.approve(task.id, by=CONTROLLER, value=GOOD).status == "completed"
+    assert engine.approve(anyones.id, by="stranger").status == "completed"
+
+
+@pytest.mark.parametrize("faulty", [lambda: 1 / 0, lambda: "finance"])
+def test_a_policy_that_cannot_be_told_opens_no_task(engine, faulty):
+    run = engine.run(workflow(lambda: post(approve(draft(Decimal(5)), policy=faulty))))
+
+    assert (run.status, run.tasks) == ("failed", [])

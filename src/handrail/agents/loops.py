@@ -18,7 +18,7 @@ from handrail.graph.effects import Effect
 from handrail.graph.function import Function
 from handrail.graph.model_steps import Guard, Method, ModelDecorator, ModelStep
 from handrail.graph.nodes import Node
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 from handrail.graph.prompt import Prompt
 from handrail.graph.steps import Step
 from handrail.journal.events import ModelCalled, TurnTaken
@@ -27,6 +27,7 @@ from handrail.journal.states import Spent
 T = TypeVar("T")
 
 _LONGEST_RESULT = 20_000
+_MOST_REPEATS = 3
 
 
 def agent(
@@ -40,7 +41,7 @@ def agent(
     retries: int = 1,
     use: str | None = None,
     retry_with: str | Sequence[str] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[T], str] | None = None,
 ) -> ModelDecorator[T]:
     """Declare a model step that may call `tools` before it gives its result.
@@ -50,13 +51,16 @@ def agent(
     can put a question to a person, whose answer has that type.
 
     A result that fails a check earns `retries` more attempts, each from a fresh context. A person
-    gets the step when those are used up, when one of the `caps` is reached, or when a call fails
-    twice in the same way. Near `context_tokens`, the model goes on from a note of its progress.
+    gets the step when those are used up, when one of the `caps` is reached, when a call fails
+    twice in the same way, or when three calls in a row bring nothing new. Near `context_tokens`,
+    the model goes on from a note of its progress.
     """
     if not isinstance(caps, Budget) or caps.limits.keys() != WORDS.keys():
         raise DefinitionError(
             "An agent needs all four caps: caps=Budget(calls=, tokens=, dollars=, seconds=)."
         )
+    if context_tokens < 1:
+        raise DefinitionError("An agent needs context_tokens= of 1 or more.")
     guard = Guard.of(retries, use, retry_with, policy, title)
     given = [each if isinstance(each, Tool) else tool(each) for each in tools]
 
@@ -72,7 +76,7 @@ class _Loop(Method):
     toolbox: Toolbox
     caps: Budget
     context_tokens: int
-    policy: Policy | None
+    policy: DeclaredPolicy
 
     def nodes(self) -> tuple[Node, ...]:
         return self.toolbox.nodes(self.policy)
@@ -105,6 +109,11 @@ class _Loop(Method):
             if _failed_before(attempt, taken):
                 return _stop(f"The model repeated {taken.action:.300}, which gave {taken.result}")
             transcript.add(called, taken)
+            if transcript.repeats >= _MOST_REPEATS:
+                return _stop(
+                    f"The model is going round in circles: {_MOST_REPEATS} calls in a row gave "
+                    f"only what it knew already. The last was {taken.action:.300}."
+                )
 
     def _open(self, attempt: OpenAttempt, prompt: Prompt) -> Transcript:
         system = "\n\n".join(filter(None, [prompt.system, self.toolbox.instructions]))

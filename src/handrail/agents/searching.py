@@ -13,7 +13,7 @@ from handrail.graph.codec import Codec
 from handrail.graph.compatibility import fits, type_name
 from handrail.graph.function import Function
 from handrail.graph.model_steps import Guard, Method, ModelDecorator, ModelStep
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 from handrail.journal.events import CandidateJudged
 from handrail.journal.records import problems_of
 
@@ -29,7 +29,7 @@ def search(
     width: int = 2,
     use: str | None = None,
     retry_with: str | Sequence[str] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[T], str] | None = None,
 ) -> ModelDecorator[T]:
     """Declare a model step that improves its first parameter until that passes every check.

@@ -10,7 +10,7 @@ from handrail.engine.execution import USER_FAULTS
 from handrail.errors import DefinitionError
 from handrail.graph.codec import codec_for
 from handrail.graph.model_steps import Guard, Method, ModelDecorator, ModelStep
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 from handrail.journal.records import Json
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ def vote(
     same: Callable[[T], Hashable] | None = None,
     use: str | None = None,
     retry_with: str | Sequence[str] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[T], str] | None = None,
 ) -> ModelDecorator[T]:
     """Declare a model step that is asked again and again, until an answer leads by `ahead_by`.

@@ -40,7 +40,7 @@ def run_approval(visit: Visit[ApprovalNode]) -> Json:
         value=value,
         value_schema=tasks.schema_of(node.codec),
         editable=node.editable,
-        policies=tasks.policies_for([node.policy, *kept], problems),
+        policies=tasks.policies_for([visit.policy(node.policy), *kept], problems),
         unjudged=any(verdict.outcome == "raised" for verdict in verdicts),
         drops=visit.drops,
     )

@@ -16,7 +16,8 @@ from handrail.engine.visits import Visit
 from handrail.errors import DecisionError
 from handrail.graph.codec import MisfitError
 from handrail.graph.nodes import ApprovalNode, EffectNode, ModelNode, Node, QuestionNode
-from handrail.graph.problem import Policy, Problem
+from handrail.graph.policy import Policy
+from handrail.graph.problem import Problem
 from handrail.graph.workflows import Workflow
 from handrail.journal.records import Brief, Json, Verdict, problems_of
 from handrail.journal.states import TaskState

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from handrail.engine import tasks
-from handrail.graph.problem import Policy
+from handrail.graph.policy import Policy
 from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.journal.records import Actor

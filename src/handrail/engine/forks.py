@@ -9,11 +9,12 @@ from handrail.engine.execution import Execution
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.paths import address_of, follows, is_under
 from handrail.engine.reviewers import Reviewer, actor, describe_policy, require_authority
+from handrail.engine.signals import Failed
 from handrail.engine.stranding import vanished
 from handrail.engine.visits import Visit
 from handrail.errors import DecisionError, InputError
 from handrail.graph.nodes import ApprovalNode, CodeNode, LoopNode, ModelNode, WhenNode
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 from handrail.journal import events as e
 from handrail.journal.history import ENDED, History
 from handrail.journal.ids import new_task_id
@@ -120,8 +121,12 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
         declared.append(node.step.guard.policy)
     else:
         declared += _gates_at_stake(workflow, fork.step)
-    task = TaskState(opened, tasks.policies_for(declared, ()), opened.at)
     visit = Visit(source, node, fork.step, step.inputs, opened.at)
+    try:
+        policies = tasks.policies_for(map(visit.policy, declared), ())
+    except Failed as failed:
+        raise DecisionError(f"Who may correct it is not known. {failed.failure.message}") from None
+    task = TaskState(opened, policies, opened.at)
     examined = examine_at(visit, task, fork.value, slow=True)
     examined.require_passed(fork.override)
 
@@ -144,7 +149,7 @@ def _corrected(source: Execution, workflow: AnyWorkflow, fork: Fork) -> e.StepFi
     )
 
 
-def _unseeing_approvals(history: History, workflow: AnyWorkflow, step: str) -> list[Policy | None]:
+def _unseeing_approvals(history: History, workflow: AnyWorkflow, step: str) -> list[DeclaredPolicy]:
     """The policies of approvals that release an effect which takes the value, but never show it."""
     address = address_of(step)
     effects = [
@@ -152,7 +157,7 @@ def _unseeing_approvals(history: History, workflow: AnyWorkflow, step: str) -> l
         for at, node in workflow.nodes.items()
         if node.kind == "effect" and follows(workflow, at, address)
     ]
-    policies: list[Policy | None] = []
+    policies: list[DeclaredPolicy] = []
     for at, node in workflow.nodes.items():
         if not isinstance(node, ApprovalNode) or follows(workflow, at, address):
             continue
@@ -162,7 +167,7 @@ def _unseeing_approvals(history: History, workflow: AnyWorkflow, step: str) -> l
     return policies
 
 
-def _gates_at_stake(workflow: AnyWorkflow, step: str) -> list[Policy | None]:
+def _gates_at_stake(workflow: AnyWorkflow, step: str) -> list[DeclaredPolicy]:
     """Nothing checks a code step's value, so it must not steer a run around an approval."""
     address = address_of(step)
     later = [node for at, node in workflow.nodes.items() if follows(workflow, at, address)]

@@ -104,7 +104,7 @@ def _escalate(visit: Visit[ModelNode], attempts: tuple[e.AttemptJudged, ...]) ->
         value=shown.value,
         value_schema=tasks.schema_of(visit.node.codec),
         editable=True,
-        policies=tasks.policies_for([guard.policy], problems),
+        policies=tasks.policies_for([visit.policy(guard.policy)], problems),
         attempts=len(attempts),
         drops=visit.drops,
     )

@@ -26,6 +26,6 @@ def run_question(visit: Visit[QuestionNode]) -> Json:
         inputs=visit.inputs,
         value_schema=tasks.schema_of(visit.node.codec),
         editable=True,
-        policies=tasks.policies_for([visit.node.policy], ()),
+        policies=tasks.policies_for([visit.policy(visit.node.policy)], ()),
         drops=visit.drops,
     )

@@ -6,11 +6,14 @@ from typing import Any, NoReturn
 from pydantic import PydanticUserError
 from pydantic_core import to_json
 
-from handrail.engine.execution import Execution
+from handrail.engine.execution import USER_FAULTS, Execution
 from handrail.engine.paths import is_under
 from handrail.engine.signals import Halted, Waiting
+from handrail.errors import StepError
 from handrail.graph.codec import Codec
-from handrail.graph.problem import Policy, Problem
+from handrail.graph.function import Function
+from handrail.graph.policy import DeclaredPolicy, Policy
+from handrail.graph.problem import Problem
 from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.journal.ids import new_task_id
@@ -85,6 +88,19 @@ def made_moot(history: History, task: TaskState, action: Action, now: float) -> 
     if item := opened.drops:
         others = [other for other in others if is_under(other.opened.path, item)]
     return withdrawals(others, f"Task {task.id} was rejected.", now)
+
+
+def policy_now(run: Execution, path: str, declared: DeclaredPolicy) -> Policy | None:
+    """A function that fails stops the run, as a task with no policy would be anybody's."""
+    if declared is None or isinstance(declared, Policy):
+        return declared
+    try:
+        found = run.call(Function(declared), {}, run.context(path), interruptible=False)
+        if found is not None and not isinstance(found, Policy):
+            raise StepError(f"its policy= returned {found!r:.60}. Return a Policy, or None.")
+    except USER_FAULTS as error:
+        raise run.failed(path, error) from None
+    return found
 
 
 def policies_for(

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from handrail.engine import values
+from handrail.engine import tasks, values
 from handrail.engine.execution import Execution
 from handrail.graph.arguments import Arguments
 from handrail.graph.nodes import Node
+from handrail.graph.policy import DeclaredPolicy, Policy
 from handrail.journal import events as e
 from handrail.journal.records import Inputs, Json
 from handrail.journal.states import TaskState
@@ -34,6 +35,9 @@ class Visit(Generic[N]):
     def task(self) -> TaskState | None:
         """The latest task here whose outcome has not been taken up."""
         return self.run.history.asked.get(self.path)
+
+    def policy(self, declared: DeclaredPolicy) -> Policy | None:
+        return tasks.policy_now(self.run, self.path, declared)
 
     def has_inputs(self, recorded: Inputs) -> bool:
         return values.same_inputs(self.node, recorded, self.inputs)

@@ -10,7 +10,7 @@ from handrail.graph.codec import Codec
 from handrail.graph.compatibility import element_type, field_type, is_a, without_none
 from handrail.graph.nodes import ApprovalNode
 from handrail.graph.placeholder import Placeholder
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 from handrail.graph.tracer import tracer_for
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ def approve(
     ask_if: Sequence[Check[T]] | None = None,
     editable: bool | Sequence[str] = False,
     checks: Sequence[Check[T]] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[T], str] | None = None,
     name: str | None = None,
 ) -> T:

@@ -9,7 +9,7 @@ from handrail.graph.arguments import Arguments, Refused
 from handrail.graph.checks import Check, attach
 from handrail.graph.codec import Codec, codec_for
 from handrail.graph.nodes import ModelNode, Node
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 from handrail.graph.prompt import Prompt
 from handrail.graph.steps import Declared
 from handrail.graph.tracer import Tracer, origin, tracing
@@ -25,7 +25,7 @@ class Guard:
     retries: int
     ladder: tuple[str | None, ...]
     """The model for each attempt; the last one stays. None is the run's own."""
-    policy: Policy | None
+    policy: DeclaredPolicy
     title: Callable[[Any], str] | None
 
     @classmethod
@@ -34,7 +34,7 @@ class Guard:
         retries: int,
         use: str | None,
         retry_with: str | Sequence[str] | None,
-        policy: Policy | None,
+        policy: DeclaredPolicy,
         title: Callable[[Any], str] | None,
     ) -> "Guard":
         if retries < 0:
@@ -117,7 +117,7 @@ def model(
     retries: int = 1,
     use: str | None = None,
     retry_with: str | Sequence[str] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[T], str] | None = None,
 ) -> ModelDecorator[T]: ...
 @overload
@@ -128,7 +128,7 @@ def model(
     retries: int = 1,
     use: str | None = None,
     retry_with: str | Sequence[str] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[Any], str] | None = None,
 ) -> ModelDecorator[Any]: ...
 def model(
@@ -138,7 +138,7 @@ def model(
     retries: int = 1,
     use: str | None = None,
     retry_with: str | Sequence[str] = (),
-    policy: Policy | None = None,
+    policy: DeclaredPolicy = None,
     title: Callable[[Any], str] | None = None,
 ) -> Any:
     """Declare a model call held to `schema`: a pydantic model, or a JSON Schema document.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from handrail.graph.arguments import Arguments
 from handrail.graph.codec import Codec
 from handrail.graph.placeholder import Reference
-from handrail.graph.problem import Policy
+from handrail.graph.policy import DeclaredPolicy
 
 if TYPE_CHECKING:
     from handrail.graph.checks import Check
@@ -103,7 +103,7 @@ class ApprovalNode(Node):
     """None asks always."""
     edit_checks: tuple["Check[Any]", ...]
     editable: bool | tuple[str, ...]
-    policy: Policy | None
+    policy: DeclaredPolicy
     title: Callable[[Any], str] | None
 
     @property
@@ -114,7 +114,7 @@ class ApprovalNode(Node):
 @dataclass(eq=False, kw_only=True)
 class QuestionNode(Node):
     kind = "human"
-    policy: Policy | None
+    policy: DeclaredPolicy
 
 
 @dataclass(eq=False, kw_only=True)

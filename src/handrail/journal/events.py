@@ -19,7 +19,7 @@ from pydantic import (
 )
 from pydantic_core import from_json, to_json
 
-from handrail.graph.problem import Policy
+from handrail.graph.policy import Policy
 from handrail.journal.records import (
     ANSWER,
     Action,

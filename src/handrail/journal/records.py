@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from handrail.graph.problem import Policy, Problem
+from handrail.graph.policy import Policy
+from handrail.graph.problem import Problem
 
 Status = Literal["running", "waiting", "completed", "rejected", "failed", "cancelled"]
 Fate = Literal["passed", "repaired", "escalated", "failed"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
-from handrail.graph.problem import Policy
+from handrail.graph.policy import Policy
 from handrail.journal import events as e
 from handrail.journal.records import Actor, Inputs, Json
 
