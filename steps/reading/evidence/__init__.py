@@ -47,7 +47,7 @@ class Evidence:
         else:
             self.sums = Sums(grid)
             self.supplier = suppliers(grid, reading.own_names, known)
-            self.issue_date = heading.issue_dates(grid, self.title_text)
+            self.issue_date = heading.issue_dates(grid, self.title_text, self.sums.items)
             self.number = heading.numbers(grid, self.title)
 
         self.order_reference = heading.order_references(grid, self.is_receipt)
@@ -55,7 +55,9 @@ class Evidence:
         self.amount_due = self.sums.amounts_due()
         total_rows = {one.row for one in self.total.favourites}
         self.currency = heading.currencies(grid, total_rows, reading.dollar)
-        self.currency.may_be_empty = self.is_receipt or not implies_a_currency(grid.text)
+        self.currency.may_be_empty = not implies_a_currency(grid.text)
+        if self.is_receipt:
+            self.currency = receipts.if_certain(self.currency, grid)
         self.accounts = Accounts(grid)
 
     @property

@@ -1,13 +1,14 @@
 """The facts at the head of an invoice: its title, number, date, order and currency."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from handrail.documents import find_currencies, fold
 from steps.reading.evidence import vocabulary as words
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
 from steps.reading.evidence.grid import Grid, Spot
+from steps.reading.evidence.table import Item
 from steps.reading.evidence.vocabulary import Code, Day, Title, meaning, plain
 
 # A short prefix in capitals may stand apart from the digits, and digits may come in groups.
@@ -15,7 +16,9 @@ _CODE = re.compile(
     r"(?<![\w/-])(?:(?!N[OR] |ID |PO |VAT )[A-Z]{1,3} (?=\d))?"
     r"(?:[^\W_]+[-/_])*[^\W\d_]*\d(?:[\w/.-]*\w)?(?: ?[-/] \d+| \d+(?![\w/.,:-]))*"
 )
-_LIKE_A_DATE = re.compile(r"\b(?:\w*datum|dated?|data|fecha|(?:19|20)\d\d|\d+[-/.]\d+[-/.]\d+)\b")
+_LIKE_A_DATE = re.compile(
+    r"\b(?:\w*datum|dated?|dat[ao]|fecha|(?:19|20)\d\d|\d+[-/.]\d+[-/.]\d+)\b"
+)
 _DAY_WEIGHTS = {Day.ISSUE: 3, Day.PLAIN: 2, Day.OTHER: REFUTED, None: 0}
 _NUMBER_WEIGHTS = {Code.INVOICE: 3, Code.TITLE: 2, Code.PLAIN: 1, None: 0}
 _ORDER_WEIGHTS = {Code.BUYERS_ORDER: 2, Code.ORDER: 1}
@@ -63,14 +66,17 @@ def _as_title(grid: Grid, spot: Spot) -> Title | None:
     return title if large or not cited or "forma" in plain(spot.text) else None
 
 
-def issue_dates(grid: Grid, title_text: str) -> Shortlist[date]:
+def issue_dates(grid: Grid, title_text: str, items: Sequence[Item]) -> Shortlist[date]:
     is_proof_of_payment = bool(words.RECEIPT.search(plain(title_text)))
+    item_rows = {item.row for item in items if item.under_header}
     found = []
     for spot in grid.spots():
         after = 0
         for printed in grid.notation.dates(spot.text):
             labels = list(grid.labels(spot, printed.start, after))
             label, role = _first_known(labels, words.DAYS)
+            if role is Day.PLAIN and spot.row in item_rows:
+                role = None  # The day of one item, under the heading of its column.
             # A letter is dated by a day that stands alone near its top, or after a place.
             alone = re.fullmatch(r"(?:[^\W\d]\D{1,25}, ?)?", spot.text.replace(printed.text, ""))
             in_letter = alone and role is None and spot.row < _HEAD_ROWS and _bare(grid, spot)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from handrail.documents import find_currencies
+from handrail.documents import find_currencies, words_in
 from schemas.payables import Supplier
 from steps.ledger.names import LEGAL_FORM, code_key, name_key
 from steps.reading.evidence import vocabulary as words
@@ -63,6 +63,8 @@ def suppliers(grid: Grid, own_names: Sequence[str], known: Sequence[Supplier]) -
     }
     others = {key: mentions for key, mentions in by_key.items() if key not in buyers}
     signs = _signs_by_name(grid, others, _domains(grid, labelled), buyer_is_known=bool(buyers))
+    for logo, company in _logos(others).items():
+        signs[company] |= signs.pop(logo)
     for supplier in known:
         if (key := name_key(supplier.name)) in signs:
             signs[key] |= set(_signs_on_file(grid, supplier))
@@ -84,6 +86,23 @@ def suppliers(grid: Grid, own_names: Sequence[str], known: Sequence[Supplier]) -
         weight = leads * (2 if scores[key] - rival >= _SAFE_LEAD else 1)
         found += [Candidate(one, one, "", spot.row, weight, reason) for one in names]
     return Shortlist("supplier", found)
+
+
+def _logos(names: dict[str, list[_Mention]]) -> dict[str, str]:
+    """The names that are just the first words of one company's, and whose they are."""
+    companies = {
+        key: words_in(one.name)
+        for key, mentions in names.items()
+        for one in mentions
+        if _has_legal_form(one.name)
+    }
+    logos = {}
+    for key in names.keys() - companies.keys():
+        start = words_in(names[key][0].name)
+        longer = [other for other, whole in companies.items() if whole[: len(start)] == start]
+        if len(longer) == 1:
+            logos[key] = longer[0]
+    return logos
 
 
 def _signs_on_file(grid: Grid, supplier: Supplier) -> Iterator[str]:

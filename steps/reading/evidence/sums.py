@@ -97,7 +97,7 @@ class Sums:
 
         if not invoice.lines and (self.items or self.has_header):
             yield Problem("The document has items, but none were read.", "lines")
-        elif not invoice.lines and not (tax and invoice.net):
+        elif not invoice.lines and (tax is None or not invoice.net):
             yield Problem("Neither items nor a net and a tax confirm the total.", "lines")
 
         if self._has_gap(len(invoice.lines)):

@@ -15,6 +15,8 @@ from steps.reading.evidence.grid import Grid, Spot, overlap, part_of
 from steps.reading.evidence.vocabulary import Column, Sum, meaning, plain
 
 _MOST_COLUMNS = 12
+_CENT = Decimal("0.01")
+_RATE = re.compile(r"(\d+(?:[.,]\d+)?) ?%")
 
 Header = Sequence[tuple[Column, Cell]]
 
@@ -125,6 +127,8 @@ def _item(grid: Grid, row: int, header: Header, above_is_free: bool) -> Item | N
         quantity, price = _factors(numbers, last, header, cells[0])
         used = [number.cell for number in numbers if number.amount.is_money]
         used += [number.cell for number, _ in filter(None, (quantity, price))]
+        if quantity and price and not _come_to(quantity[1], price[1], last.amount.value, cells):
+            quantity = price = None
         if description := _description(grid, row, cells, used, header, wraps):
             lines.append(
                 Line(
@@ -230,7 +234,18 @@ def _factors(
 
 
 def _multiplies(quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
-    return bool(amount) and abs(abs(quantity * price) - abs(amount)) <= Decimal("0.01")
+    return bool(amount) and abs(abs(quantity * price) - abs(amount)) <= _CENT
+
+
+def _come_to(quantity: Decimal, price: Decimal, amount: Decimal, cells: Sequence[Cell]) -> bool:
+    """Whether they give the amount, as they are or with a rate of discount or tax on their row."""
+    text = "  ".join(cell.text for cell in cells)
+    rates = [Decimal(rate.replace(",", ".")) for rate in _RATE.findall(text)]
+    full = abs(quantity * price)
+    changes = [Decimal(0), *(full * rate / 100 for rate in rates)]
+    # The price may have been rounded for print.
+    leeway = _CENT + abs(quantity) * Decimal(10) ** min(-2, int(price.as_tuple().exponent)) / 2
+    return any(abs(abs(abs(amount) - full) - change) <= leeway for change in changes)
 
 
 def _description(

@@ -125,7 +125,7 @@ SUMS = (
     (
         Sum.GRAND_TOTAL,
         any_of(
-            r"(?:invoice|credit|credit note) (?:total|amount)|total (?:for this )?invoice",
+            r"(?:invoice|credit|credit note) (?:total|amount)|total (?:(?:for |of )?this )?invoice",
             r"gross (?:total|amount)|total gross|brutto\w*|\w+brutto|ttc|total general|ogolem",
             r"(?:gesamt|rechnungs|end|gutschrifts?)(?:betrag|summe)|factuur(?:bedrag|totaal)",
             r"totale? (?:facture|factura|fattura|documento)|totaalbedrag",
@@ -154,7 +154,9 @@ _INVOICE = (
     r"|fattura|nota di credito|nota de credito|fatura|faktura|faktury|faktura vat|kreditfaktura)"
 )
 _NUMBER = r"(?:no|nr|n|num|number|nummer|numero|numer|id|ref|reference)"
-_DATE = r"(?:date|dated|datum|fecha|data)"
+_DATE = r"(?:date|dated|datum|dato|fecha|data)"
+# Short for "Rechnung", but only before a number or a date: alone, "Re" heads any letter.
+_SHORT = r"^(?:re|rg|rech|rechn)"
 _OF = r"(?:(?:of|de|la|du|da|di|del|della|d) )*"
 
 DAYS = (
@@ -171,13 +173,14 @@ DAYS = (
     (
         Day.ISSUE,
         any_of(
-            rf"{_INVOICE} ?{_DATE}|{_DATE} {_OF}{_INVOICE}|issued?|billing date|tax point",
+            rf"(?:{_INVOICE}|{_SHORT}) ?{_DATE}|{_DATE} {_OF}{_INVOICE}|issued?|billing date",
+            r"invoiced on|(?:ausgestellt|erstellt) am|emise? le",
             r"ausstellungsdatum|emission|emision|emissione|emissao|wystawienia|facturation",
             rf"^{_INVOICE}(?:(?: \w+){{0,4}} {_NUMBER}(?: \w+)?|(?: [a-z]{{1,3}})?)(?: \w*\d\w*)+"
             r" (?:vom|du|dated|del|van|z dnia)$",
         ),
     ),
-    (Day.PLAIN, any_of(rf"^{_DATE}(?: time)?$|\w (?:den|le)$")),
+    (Day.PLAIN, any_of(rf"^{_DATE}(?: time)?$|\w (?:den|le)$|tax point")),
 )
 
 # A receipt is dated by its payment.
@@ -208,6 +211,7 @@ CODES = (
     ),
     (Code.TITLE, any_of(rf"^receipt {_NUMBER}$")),
     (Code.INVOICE, any_of(rf"{_INVOICE}(?: ?{_NUMBER})+$|{_NUMBER} {_OF}{_INVOICE}(?: no)?$")),
+    (Code.INVOICE, any_of(rf"{_SHORT} ?(?:nr|nummer)$")),
     (Code.TITLE, any_of(rf"^(?:tax |vat )?{_INVOICE}$")),
     (
         Code.BUYERS_ORDER,
@@ -294,6 +298,7 @@ PARTIES = (
             r"^(?:bill to|ship to|billing|shipping|delivery|invoice) address$|^(?:attn|attention)$",
             r"^(?:customer|client|buyer|recipient|consignee)(?: name| details| address)?$",
             r"^(?:kaufer(?: \w+)?|kunde|\w*empfanger|(?:rechnungs|liefer)(?:adresse|anschrift))$",
+            r"^(?:(?:prepared|invoice|receipt) for|auftraggeber|dat(?:os|i) del cliente)$",
             r"^(?:an|rechnung an|acheteur|destinataire|factur(?:e|er|ar) a|adresse de \w+)$",
             r"^(?:aan|klant|factuuradres|cliente|destinatario|spett le|nabywca|odbiorca|kund)$",
         ),

@@ -22,7 +22,7 @@ def is_receipt(grid: Grid, till: Till) -> bool:
     if grid.page_of[-1] != grid.page_of[0] or words.ON_ACCOUNT.search(text):
         return False
     timed = words.TIME.search(grid.text)
-    signs = (timed, till.shows_payment, words.AT_THE_TILL.search(text))
+    signs = (timed, till.shows_payment, till.shows_change, words.AT_THE_TILL.search(text))
     return bool(timed or till.shows_cash) and sum(map(bool, signs)) >= 2 and _is_narrow(grid)
 
 
@@ -34,11 +34,11 @@ def _is_narrow(grid: Grid) -> bool:
     return wide <= len(grid.rows) / 10
 
 
-def if_certain(numbers: Shortlist[str], grid: Grid) -> Shortlist[str]:
-    """A till prints many codes, and nobody is asked which of them numbers the sale."""
-    best = numbers.favourites
+def if_certain(found: Shortlist[str], grid: Grid) -> Shortlist[str]:
+    """A till prints many codes, and nobody is asked which is the sale's number or its currency."""
+    best = found.favourites
     is_certain = len(best) == 1 and not grid.is_doubtful(best[0].printed)
-    return Shortlist(numbers.noun, best if is_certain else (), may_be_empty=True)
+    return Shortlist(found.noun, best if is_certain else (), may_be_empty=True)
 
 
 def sale_dates(grid: Grid) -> Shortlist[date]:

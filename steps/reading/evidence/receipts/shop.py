@@ -8,9 +8,9 @@ from typing import NamedTuple
 from handrail.documents import words_in
 from steps.ledger.names import LEGAL_FORM, name_key
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.reading.evidence.grid import Grid
+from steps.reading.evidence.grid import Grid, Spot
 from steps.reading.evidence.receipts import vocabulary as words
-from steps.reading.evidence.vocabulary import plain
+from steps.reading.evidence.vocabulary import COLUMNS, PARTIES, Column, Party, meaning, plain
 
 _HEAD_ROWS = 8
 _ALIKE = 0.85
@@ -24,6 +24,10 @@ _REGISTERED_AS = re.compile(
 class _Name(NamedTuple):
     text: str
     row: int
+    is_owner: bool = False
+    """Whether the receipt says so, as in "Owned by"."""
+    may_end_sooner: bool = False
+    """Whether its last row may be a mere description, as "Bar & Grill" is."""
 
     @property
     def key(self) -> str:
@@ -43,34 +47,45 @@ def shops(grid: Grid, own_names: Sequence[str], known: Sequence[str]) -> Shortli
     buyers = [name for name in names if name.key in own]
     names = [name for name in names if name not in buyers]
     on_the_list = [name for name in names if name.key in listed]
+    owners = [name for name in names if name.is_owner and _is_whole(name, has_address)]
 
-    found = [Candidate(name.text, name.text, "", name.row, REFUTED) for name in buyers]
-    for name in names:
-        form = list(LEGAL_FORM.finditer(name.text))
-        # What follows a legal form may be a branch, and may or may not belong to the name.
-        whole = not name.text[form[-1].end() :].strip(" .,") if form else has_address
-        whole = whole and name.text.count("(") == name.text.count(")")
-        whole = whole and _is_distinctive(name.text)
+    def weigh(name: _Name) -> tuple[int, str]:
+        if name in buyers:
+            return REFUTED, ""
         if on_the_list:
-            weight, reason = 2 * (name in on_the_list), "is on the supplier list"
-        else:
-            weight, reason = 2 * whole, "has a legal form" if form else "heads the receipt"
-        found.append(Candidate(name.text, name.text, "", name.row, weight, reason))
-    if len(names) > 1 and not on_the_list:
+            return (2, "is on the supplier list") if name in on_the_list else (0, "")
+        if owners:
+            return (2, "is named as the owner") if name in owners else (0, "")
+        reason = "has a legal form" if LEGAL_FORM.search(name.text) else "heads the receipt"
         # Two rows may be a brand and its owner, or one long name: a person knows which.
-        found = [one if one.weight == REFUTED else one.weighing(1) for one in found]
-    return Shortlist("supplier", found)
+        return (1 if len(names) > 1 else 2 * _is_whole(name, has_address)), reason
+
+    return Shortlist(
+        "supplier",
+        (Candidate(name.text, name.text, "", name.row, *weigh(name)) for name in buyers + names),
+    )
+
+
+def _is_whole(name: _Name, has_address: bool) -> bool:
+    forms = list(LEGAL_FORM.finditer(name.text))
+    # What follows a legal form may be a branch, and may or may not belong to the name.
+    ends = not name.text[forms[-1].end() :].strip(" .,") if forms else has_address
+    begins = _is_distinctive(name.text) or plain(name.text).startswith("the ")
+    is_closed = name.text.count("(") == name.text.count(")")
+    return begins and ends and is_closed and not name.may_end_sooner
 
 
 def _head(grid: Grid) -> tuple[list[_Name], bool]:
     """The rows of words at the top, and whether an address or a registration ends them."""
     names: list[_Name] = []
+    is_owner = False
     for row in range(min(_HEAD_ROWS, len(grid.rows))):
         # A pen's marks beside the name come out as cells of a letter or two.
         cells = [cell.text for cell in grid.rows[row]]
         printed = " ".join(text for text in cells if len(text) > 2 or not grid.is_recognised)
-        text = _cleaned(printed)
-        if words.NO_NAME.search(plain(printed)):
+        is_owner = is_owner or bool(words.OWNED_BY.search(printed))
+        text = _cleaned(words.OWNED_BY.sub("", printed))
+        if words.NO_NAME.search(plain(printed)) or words.OWNED_BY.fullmatch(printed):
             continue
         # Two capitals in an address are not a legal form.
         forms = LEGAL_FORM.findall(f" {text}")
@@ -78,7 +93,7 @@ def _head(grid: Grid) -> tuple[list[_Name], bool]:
         if has_form or (_is_wordy(text) and not _is_detail(text)):
             if ":" in text:
                 return names, False
-            names.append(_Name(text, row))
+            names.append(_Name(text, row, is_owner))
             if has_form:
                 return names, True
         elif names and (re.search(r"\d", printed) or _is_detail(printed)):
@@ -120,16 +135,24 @@ def _joined(rows: Sequence[_Name]) -> list[_Name]:
     for name in rows:
         while names and _runs_on(names[-1].text, name.text):
             before = names.pop()
-            name = _Name(f"{before.text} {name.text}", before.row)
+            text = f"{before.text} {name.text}"
+            name = _Name(text, before.row, before.is_owner, _may_describe(before.text, name.text))
         names.append(name)
     return names
 
 
 def _runs_on(first: str, second: str) -> bool:
-    if first.endswith("&") or second.startswith("&") or first.count("(") > first.count(")"):
-        return True
     is_remark = "(" in second and not LEGAL_FORM.search(f" {second}")
-    return not is_remark and not _is_distinctive(second)
+    return _breaks_off(first, second) or not (is_remark or _is_distinctive(second))
+
+
+def _breaks_off(first: str, second: str) -> bool:
+    return first.endswith("&") or second.startswith("&") or first.count("(") > first.count(")")
+
+
+def _may_describe(first: str, second: str) -> bool:
+    ends_a_name = LEGAL_FORM.search(f" {second}") or words.END_OF_A_NAME.search(plain(second))
+    return not (ends_a_name or _breaks_off(first, second))
 
 
 def _is_distinctive(text: str) -> bool:
@@ -143,9 +166,17 @@ def _companies(grid: Grid) -> Iterator[_Name]:
     for spot in grid.spots():
         if forms := list(LEGAL_FORM.finditer(spot.text)):
             name = spot.text[: forms[-1].end()].rpartition(":")[2].strip()
-            if (
-                len(forms[-1].group()) > 2
-                and name_key(name)
-                and not words.NO_OWNER.search(plain(spot.text))
-            ):
+            # "Qty Price Amount inc." heads a table.
+            is_name = len(forms[-1].group()) > 2 and name_key(name) and not _is_heading(name)
+            if is_name and not _is_another_party(grid, spot):
                 yield _Name(name, spot.row)
+
+
+def _is_another_party(grid: Grid, spot: Spot) -> bool:
+    labels = grid.labels(spot, spot.text.rfind(":") + 1)
+    is_buyer = any(meaning(label, PARTIES) is Party.BUYER for label in labels)
+    return is_buyer or bool(words.NO_OWNER.search(plain(spot.text)))
+
+
+def _is_heading(text: str) -> bool:
+    return meaning(text, COLUMNS) is Column.QUANTITY

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
-from typing import NamedTuple
 
 from handrail import Problem
 from schemas.invoice import Charge, Invoice, Line
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.reading.evidence.grid import Grid, spaced
+from steps.reading.evidence.grid import Grid
 from steps.reading.evidence.receipts import vocabulary as words
+from steps.reading.evidence.receipts.rows import Row, carried_to, labelled_by_place, rows_of
 from steps.reading.evidence.receipts.vocabulary import Entry
 from steps.reading.evidence.sums import Parts
 from steps.reading.evidence.table import Item
@@ -21,44 +21,22 @@ _CENT = Decimal("0.01")
 _HIGHEST_TAX = Decimal("0.3")
 
 
-class _Row(NamedTuple):
-    number: int
-    label: str
-    entry: Entry | None
-    values: tuple[Decimal, ...]
-    in_tax_table: bool
-
-    @property
-    def value(self) -> Decimal:
-        return self.values[-1]
-
-
 class Till:
     items: Sequence[Item] = ()
     """None is offered to a model: a receipt's total does not rest on its items."""
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self._all = list(_rows(grid))
-        rows = [row for row in self._all if not row.in_tax_table]
-        if not any(row.entry in (Entry.TOTAL, Entry.SUBTOTAL) for row in rows):
-            # "Total includes VAT" labels the tax, unless it is the only total there is.
-            rows = [
-                row._replace(entry=Entry.TOTAL)
-                if words.TOTAL_INCLUDES.search(plain(row.label))
-                else row
-                for row in rows
-            ]
-        # An item may be called "Birthday card" or "Total care".
-        first = next((r.number for r in rows if r.entry in (Entry.TOTAL, Entry.SUBTOTAL)), 0)
-        self._rows = [
-            row._replace(entry=None) if row.entry is Entry.TENDERED and row.number < first else row
-            for row in rows
-        ]
+        self._all = list(rows_of(grid))
+        self._rows = labelled_by_place([row for row in self._all if not row.in_tax_table])
 
     @property
     def shows_payment(self) -> bool:
         return bool(self._of(Entry.TENDERED, Entry.CHANGE))
+
+    @property
+    def shows_change(self) -> bool:
+        return bool(self._of(Entry.TENDERED) and self._of(Entry.CHANGE))
 
     @property
     def shows_cash(self) -> bool:
@@ -104,13 +82,15 @@ class Till:
             return
         elif self._goes_on(total):
             yield Problem(f"More is added after {total}, so it may not be the total.", "total")
-        elif not (invoice.lines or (invoice.tax and invoice.net) or self._is_carried_to(total)):
+        elif not (
+            invoice.lines or (invoice.tax and invoice.net) or total in carried_to(self._rows)
+        ):
             yield Problem(f"No payment, tax or items confirm the total {total}.", "total")
 
-    def _of(self, *entries: Entry) -> list[_Row]:
+    def _of(self, *entries: Entry) -> list[Row]:
         return [row for row in self._rows if row.entry in entries]
 
-    def _claims(self) -> list[_Row]:
+    def _claims(self) -> list[Row]:
         """The rows that are called the total, up to the payment."""
         payment = min((row.number for row in self._of(Entry.TENDERED)), default=None)
         rows = [row for row in self._of(Entry.TOTAL) if row.value]
@@ -133,16 +113,6 @@ class Till:
             row.value and (row.entry in adding or row.value > total or _is_near(row.value, total))
             for row in later
         )
-
-    def _is_carried_to(self, total: Decimal) -> bool:
-        """Whether a subtotal, and all that is added to it or taken off, come to the total."""
-        for start in self._of(Entry.SUBTOTAL, Entry.NET):
-            later = [row for row in self._rows if row.number > start.number]
-            added = [r.value for r in later if r.entry in (Entry.TAX, Entry.CHARGE, Entry.ROUNDING)]
-            added += [-abs(row.value) for row in later if row.entry is Entry.DISCOUNT]
-            if any(added) and start.value + sum(added) == total:
-                return True
-        return False
 
     def _rounding(self, total: Decimal) -> Decimal:
         """With its true sign, which not every till prints."""
@@ -190,35 +160,3 @@ class Till:
 def _is_near(value: Decimal, total: Decimal) -> bool:
     """As cash rounding leaves it."""
     return 0 < abs(value - total) <= 5 * _CENT
-
-
-def _rows(grid: Grid) -> Iterator[_Row]:
-    in_tax_table = seen_total = False
-    previous = -1
-    for number in range(len(grid.rows)):
-        text = spaced(grid.row_text(number))
-        amounts = [one for one in grid.notation.amounts(text) if one.is_money and not one.ambiguous]
-        if not amounts:
-            in_tax_table |= seen_total and bool(words.TAX_TABLE.search(plain(text)))
-            continue
-
-        starts = [0, *(amount.end for amount in amounts[:-1])]
-        labels = [text[start : one.start] for start, one in zip(starts, amounts, strict=True)]
-        label = next((one for one in reversed(labels) if re.search(r"[^\W\d_]{2}", one)), "")
-        if not re.search(r"[^\W\d_]{3}", text) and number and number - 1 != previous:
-            # On a creased receipt an amount can slip below its label.
-            above = grid.row_text(number - 1)
-            label = above if above.endswith(":") else label
-        entry, previous = _entry(label), number
-        if entry in (Entry.TENDERED, Entry.CHANGE) and len(amounts) == 1:
-            in_tax_table = False
-        seen_total = seen_total or entry in (Entry.TOTAL, Entry.SUBTOTAL)
-        values = tuple(amount.value for amount in amounts)
-        yield _Row(number, " ".join(label.strip(" :.").split()), entry, values, in_tax_table)
-
-
-def _entry(label: str) -> Entry | None:
-    """By the nearest cells that make a label, since a count of the items may stand further left."""
-    cells = [cell for cell in label.split("  ") if re.search(r"[^\W\d_]{2}", cell)]
-    found = (meaning(" ".join(cells[n:]), words.ENTRIES) for n in reversed(range(len(cells))))
-    return next(filter(None, found), None)

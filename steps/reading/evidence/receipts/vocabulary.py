@@ -46,7 +46,7 @@ ENTRIES = (
         any_of(
             r"cash|tender\w*|paid|received|^pay(?:ment)?|tunai|card|visa|master(?:card)?|amex",
             r"debit|credit|maestro|bar|gegeben|\w*karte|girocard|especes|carte|cb|contant|pin",
-            r"efectivo|tarjeta|contanti|gotowka",
+            r"efectivo|tarjeta|contanti|gotowka|contactless|eftpos|nets|e ?wallet|\w+ pay$",
         ),
     ),
     (Entry.CHARGE, any_of(r"(?:service|serv|svc|srv|s) (?:charges?|chg|chrg|c)|tip|gratuity")),
@@ -73,20 +73,26 @@ NO_NAME = any_of(
     r"cashier|goods sold|returnable|for shopping",
 )
 STREET = any_of(r"^(?:jalan|jln|lorong|taman|persiaran|bandar|rue|calle|via)")
+OWNED_BY = re.compile(
+    r"^\W*(?:(?:own|owned|operated|managed)(?: (?:and|&) \w+)? by|dimiliki(?: oleh)?)\b[ :]*",
+    re.IGNORECASE,
+)
 NO_OWNER = any_of(r"powered by|software|\w*bank")
 ADDRESS = any_of(
     r"^(?:no|lot|unit|level|block|blk|suite)|floor|street|st|road|rd|avenue|ave|lane|jalan|jln",
     r"lorong|taman|persiaran|\w*strasse|\w*str|\w*platz|\w*weg|rue|\w*straat|calle|via|ul",
 )
 REGISTRATION = any_of(rf"^(?:tel|phone|fax|{TAX}|reg|roc|br|abn|(?:co|company) (?:no|reg))")
+_FIRM = r"co|company|trading|enterprises?|services?|suppl(?:y|ies)|brothers|sons|berhad"
+END_OF_A_NAME = any_of(rf"(?:{_FIRM})$")
 TRADE = any_of(
-    r"and|the|m|co|company|trading|enterprises?|services?|suppl(?:y|ies)|group|holdings?",
+    _FIRM,
+    r"and|the|m|group|holdings?|partners|associates",
     r"restaurants?|cafe|bakery|hardware|marketing|retail|stores?|shop|centre|center|market",
     r"international|industries|stationery|electrical|pharmacy|resources|ventures?",
     r"foods?|beverages?|kitchen|catering|bistro|seafood|confectionery|bakeries|supermarkets?|mart",
     r"motors?|auto|parts|engineering|machinery|timber|furniture|lighting|packaging|printing",
     r"books?|bookstore|gifts?|florist|fashion|health|beauty|medical|clinic|optical|parking|hotel",
     r"management|solutions|systems|technology|distribution|wholesale|concepts?|global|worldwide",
-    r"brothers|sons|partners|associates|berhad",
 )
 """Words that are no name by themselves, so a row of them carries on the name above it."""

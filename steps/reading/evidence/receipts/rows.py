@@ -1,0 +1,97 @@
+"""A receipt's rows with amounts, and what each is: by its label, or else by where it stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from steps.reading.evidence.grid import Grid, spaced
+from steps.reading.evidence.receipts import vocabulary as words
+from steps.reading.evidence.receipts.vocabulary import Entry
+from steps.reading.evidence.vocabulary import meaning, plain
+
+_SUMS = (Entry.TOTAL, Entry.SUBTOTAL)
+_PAYMENT = (Entry.TENDERED, Entry.CHANGE)
+
+
+class Row(NamedTuple):
+    number: int
+    label: str
+    entry: Entry | None
+    values: tuple[Decimal, ...]
+    in_tax_table: bool
+
+    @property
+    def value(self) -> Decimal:
+        return self.values[-1]
+
+
+def rows_of(grid: Grid) -> Iterator[Row]:
+    in_tax_table = seen_total = False
+    previous = -1
+    for number in range(len(grid.rows)):
+        text = spaced(grid.row_text(number))
+        amounts = [one for one in grid.notation.amounts(text) if one.is_money and not one.ambiguous]
+        if not amounts:
+            in_tax_table |= seen_total and bool(words.TAX_TABLE.search(plain(text)))
+            continue
+
+        starts = [0, *(amount.end for amount in amounts[:-1])]
+        labels = [text[start : one.start] for start, one in zip(starts, amounts, strict=True)]
+        label = next((one for one in reversed(labels) if re.search(r"[^\W\d_]{2}", one)), "")
+        if not re.search(r"[^\W\d_]{3}", text) and number and number - 1 != previous:
+            # On a creased receipt an amount can slip below its label.
+            above = grid.row_text(number - 1)
+            label = above if above.endswith(":") or _entry(above) in _PAYMENT else label
+        entry, previous = _entry(label), number
+        if entry in _PAYMENT and len(amounts) == 1:
+            in_tax_table = False
+        seen_total = seen_total or entry in _SUMS
+        values = tuple(amount.value for amount in amounts)
+        yield Row(number, " ".join(label.strip(" :.").split()), entry, values, in_tax_table)
+
+
+def labelled_by_place(rows: Sequence[Row]) -> list[Row]:
+    """With the entries put right that a label alone gets wrong, or that a faded one leaves open."""
+    if not any(row.entry in _SUMS for row in rows):
+        # "Total includes VAT" labels the tax, unless it is the only total there is.
+        rows = [
+            row._replace(entry=Entry.TOTAL)
+            if words.TOTAL_INCLUDES.search(plain(row.label))
+            else row
+            for row in rows
+        ]
+    # An item may be called "Birthday card" or "Total care".
+    first = next((row.number for row in rows if row.entry in _SUMS), 0)
+    rows = [
+        row._replace(entry=None) if row.entry is Entry.TENDERED and row.number < first else row
+        for row in rows
+    ]
+
+    entries = [row.entry for row in rows]
+    if Entry.TENDERED not in entries and Entry.CHANGE in entries[1:]:
+        place = entries.index(Entry.CHANGE, 1) - 1
+        if entries[place] is None and rows[place].number > first:
+            entries[place] = Entry.TENDERED
+    if Entry.TENDERED in entries[1:]:
+        place = entries.index(Entry.TENDERED, 1) - 1
+        if entries[place] is None and rows[place].value in carried_to(rows[:place]):
+            entries[place] = Entry.TOTAL
+    return [row._replace(entry=entry) for row, entry in zip(rows, entries, strict=True)]
+
+
+def carried_to(rows: Sequence[Row]) -> Iterator[Decimal]:
+    """What each sum comes to, with all that is added to it or taken off further down."""
+    for place, start in enumerate(rows):
+        later = rows[place + 1 :]
+        added = [r.value for r in later if r.entry in (Entry.TAX, Entry.CHARGE, Entry.ROUNDING)]
+        added += [-abs(row.value) for row in later if row.entry is Entry.DISCOUNT]
+        if start.entry in (*_SUMS, Entry.NET) and any(added):
+            yield start.value + sum(added)
+
+
+def _entry(label: str) -> Entry | None:
+    """By the nearest cells that make a label, since a count of the items may stand further left."""
+    cells = [cell for cell in label.split("  ") if re.search(r"[^\W\d_]{2}", cell)]
+    found = (meaning(" ".join(cells[n:]), words.ENTRIES) for n in reversed(range(len(cells))))
+    return next(filter(None, found), None)
