@@ -1,5 +1,6 @@
 """Turns texts into vectors of length 1, which lie close where the texts mean the same."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -45,6 +46,7 @@ def _embed_batch(texts: list[str]) -> Vectors:
 
 @cache
 def _load() -> tuple["CompiledTokenizer", "InferenceSession"]:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is on by default, and read at import.
     import onnxruntime
     from tokenizers import Padding, Tokenizer, Truncation
 

@@ -1,6 +1,7 @@
 """Recognising the words in a picture. It is the only module that touches RapidOCR."""
 
 import math
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -74,6 +75,8 @@ def recognise(picture: "Image") -> Sheet:
 
 @cache
 def _engine() -> Any:
+    # Unless it is told so before it loads, ONNX Runtime reports its use to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.log_level": "critical", "Global.text_score": 0.3})
