@@ -23,7 +23,8 @@ from typing import Any
 
 import httpx2
 
-from handrail import Engine, Reviewer
+from handrail import Reviewer
+from handrail.engine.internal import InternalEngine
 from handrail.journal.chain import event_hash
 from handrail.journal.sql import Row, Transaction
 from handrail.people.accounts import Accounts
@@ -63,7 +64,7 @@ PAGES: dict[str, tuple[Callable[[Site, random.Random], str], str]] = {
 """The address of each kind of request, and what shows that its answer is the right page."""
 
 
-def seed(engine: Engine, runs: int, open_tasks: int) -> None:
+def seed(engine: InternalEngine, runs: int, open_tasks: int) -> None:
     """Evenly mixed: as many runs decided by a person as are waiting, and the rest untouched."""
     waiting, decided, untouched = (engine.run(book_invoice, PDF) for _ in range(3))
     engine.approve(decided.tasks[0].id, by=Reviewer("clerk"), value=transcript())
@@ -118,7 +119,7 @@ def site(runs: int, open_tasks: int) -> Iterator[Site]:
         journal = f"sqlite:///{home}/journal.db"
         model = ScriptedModel(*[transcript("127.00")] * 4, transcript())
         given: dict[str, Any] = {"project": PROJECT, "model": model, "resources": {LEDGER: []}}
-        with Engine(home=home, database_url=journal, **given) as engine:
+        with InternalEngine(home=home, database_url=journal, **given) as engine:
             seed(engine, runs, open_tasks)
             Accounts(engine.journal.database).add("clerk")
             link = Credentials(engine.journal.database).issue("link", "clerk", LINK_LIFETIME)

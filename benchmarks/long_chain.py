@@ -21,6 +21,7 @@ from pydantic import BaseModel
 
 from handrail import Engine, Run, check, loop, workflow
 from handrail.agents import vote
+from handrail.engine.views import state_of
 from handrail.graph.workflows import Workflow
 from handrail.models import Answer, Request
 
@@ -95,14 +96,14 @@ def report(run: Run[Position], steps: int) -> int:
     truth = Position(step=0, value=1)
     for _ in range(steps):
         truth = successor(truth)
-    samples = [[json.loads(call.answer) for call in view.state.calls] for view in views]
+    samples = [[json.loads(call.answer) for call in state_of(view).calls] for view in views]
     outvoted = sum(
         one != view.output for view, of in zip(views, samples, strict=True) for one in of
     )
 
     print(f"{run.status}: {len(views)} steps, {wrong} wrong, {outvoted} samples outvoted.")
     print(f"The final answer is {'right' if run.output == truth else 'wrong'}.")
-    ended = [view.state.finished.at for view in views if view.state.finished]
+    ended = [finished.at for view in views if (finished := state_of(view).finished)]
     gaps = [later - earlier for earlier, later in pairwise(ended)]
     print("| Fifth of the run | Calls a step | Median time, as times the first |\n|---|---|---|")
     size = steps // 5

@@ -14,7 +14,9 @@ from typing import Any
 from PIL import Image
 
 from flows.pay_invoice import pay_invoice
-from handrail import Engine, Reviewer
+from handrail import Reviewer
+from handrail.engine.internal import InternalEngine
+from handrail.engine.views import history_of
 from handrail.testing import ScriptedModel, SettableClock, calls
 from tests.engine.bills import BAD, LEDGER
 from tests.invoices.paperwork import picking
@@ -40,7 +42,7 @@ def scripted() -> ScriptedModel:
     )
 
 
-def fill(engine: Engine, clock: SettableClock) -> dict[str, str]:
+def fill(engine: InternalEngine, clock: SettableClock) -> dict[str, str]:
     """A day's work, and the address of each page that shows a part of it."""
 
     def start(workflow: Any, **inputs: Any) -> Any:
@@ -63,7 +65,7 @@ def fill(engine: Engine, clock: SettableClock) -> dict[str, str]:
         "question": start(office.assist, request="Settle the complaint."),
         "audit": start(office.audited, **bill),
     }
-    tasks = {name: run.history.open_tasks[0].id for name, run in runs.items()}
+    tasks = {name: history_of(run).open_tasks[0].id for name, run in runs.items()}
     engine.approve(tasks["quorum"], by=CONTROLLER)
     engine.claim(tasks["code"], by=CONTROLLER)
     return {
@@ -109,7 +111,7 @@ def main() -> None:
     options: dict[str, Any] = {"project": office.PROJECT, "resources": {LEDGER: []}, "clock": clock}
     with tempfile.TemporaryDirectory() as home:
         journal = f"sqlite:///{home}/journal.db"
-        with Engine(home=home, database_url=journal, model=scripted(), **options) as engine:
+        with InternalEngine(home=home, database_url=journal, model=scripted(), **options) as engine:
             pages = fill(engine, clock)
             with serving(engine, chore_seconds=3600) as served:
                 if sys.argv[1:]:

@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from handrail import Engine, Reviewer, Run
+from handrail import Reviewer, Run
 from handrail.audit import exports
 from handrail.audit.checkpoints import Checkpoint
 from handrail.audit.erasure import erase
+from handrail.engine.internal import InternalEngine
 from handrail.journal.events import RunStarted
 from handrail.journal.journal import Journal
 from handrail.models.backend import Request
@@ -35,7 +36,7 @@ def store(folder: Path) -> None:
         tempfile.TemporaryDirectory() as scratch,
         patch.object(Journal, "create", _create_elsewhere),
         patch("handrail.journal.owners._machine", return_value="example"),
-        Engine(
+        InternalEngine(
             home=scratch,
             database_url=f"sqlite:///{scratch}/journal.db",
             project=ROOT,
@@ -52,7 +53,7 @@ def store(folder: Path) -> None:
             (folder / "journal.sql").write_text("\n".join(journal.iterdump()) + "\n", "utf-8")
 
 
-def _work(engine: Engine, scratch: Path) -> Run[Any]:
+def _work(engine: InternalEngine, scratch: Path) -> Run[Any]:
     """Leaves a run that is erased, one that has paid, its fork, and one that lacks a vote."""
     accounts = Accounts(engine.journal.database)
     first, second = (

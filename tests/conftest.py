@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import create_engine, make_url, text
 
-from handrail import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.testing import SettableClock
 from tests.commands import Handrail
 
@@ -54,7 +54,7 @@ def open_engine(database_url, clock, tmp_path):
 
     def open_one(**options):
         defaults = {"database_url": database_url, "clock": clock, "project": tmp_path}
-        opened.append(Engine(**defaults | options))
+        opened.append(InternalEngine(**defaults | options))
         return opened[-1]
 
     yield open_one

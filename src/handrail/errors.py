@@ -10,7 +10,7 @@ class DefinitionError(HandrailError):
 
     def __init__(self, message: str, where: str | None = None) -> None:
         super().__init__(f"{where}: {message}" if where else message)
-        self.located = where is not None
+        self._located = where is not None
 
 
 class StepError(HandrailError):

@@ -12,6 +12,7 @@ from handrail.audit.erasure import erase, erase_older
 from handrail.audit.exports import export
 from handrail.audit.scrubbing import scrub
 from handrail.audit.verifying import verify
+from handrail.engine.views import history_of
 from handrail.errors import JournalError
 from handrail.journal import events
 from tests.audit.claims import PERSONAL, Claim, greet, pay_each, pay_first
@@ -23,8 +24,8 @@ def test_no_byte_of_an_erased_value_is_left_and_the_chain_verifies(engine, settl
     drafts = engine.settings.home / "drafts"
     drafts.mkdir()
     for name in ("{}.json", ".{}.json.swp"):
-        (drafts / name.format(*run.history.tasks)).write_text(PERSONAL)
-    (drafts / "{}.json".format(*after.history.tasks)).write_text("A draft to keep")
+        (drafts / name.format(*history_of(run).tasks)).write_text(PERSONAL)
+    (drafts / "{}.json".format(*history_of(after).tasks)).write_text("A draft to keep")
     assert tables_that_tell(engine) == {"runs", "run_values", "tasks", "files"}
 
     done = erase(engine, run.id, by="officer")
@@ -74,7 +75,7 @@ def test_a_document_stays_until_its_last_run_is_erased(engine, submit):
 
     assert erase(engine, first.id, by="officer").sharing == [second.id]
     assert files_that_tell(engine) == []
-    assert engine.journal.file(second.history.started.files[0].digest).startswith(b"Shared")
+    assert engine.journal.file(history_of(second).started.files[0].digest).startswith(b"Shared")
     assert is_intact(engine)
 
     assert erase(engine, second.id, by="officer").sharing == []
@@ -82,7 +83,7 @@ def test_a_document_stays_until_its_last_run_is_erased(engine, submit):
 
 
 def test_a_launcher_that_keeps_its_own_record_is_named(engine):
-    launched = engine.submit(greet, {"text": "hello"}, launcher="prefect:1")
+    launched = engine.launch(greet, {"text": "hello"}, launcher="prefect:1")
     engine.run(greet, "hello")
 
     assert erase_older(engine, timedelta(0), by="officer").launched == {launched.id: "prefect:1"}

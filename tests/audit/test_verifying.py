@@ -7,6 +7,7 @@ from handrail import InputError
 from handrail.audit.checkpoints import Checkpoint
 from handrail.audit.erasure import erase
 from handrail.audit.verifying import verify
+from handrail.engine.views import history_of
 from handrail.journal.chain import event_hash
 from tests.audit.claims import PERSONAL, Claim, greet, pay_first
 
@@ -100,7 +101,7 @@ def test_runs_in_every_state_verify(engine, submit, settle):
     assert len({run.status for run in runs}) == 6
     assert report.findings == []
     assert (report.runs, report.documents) == (6, 3)
-    assert report.events == sum(len(run.history.events) for run in runs)
+    assert report.events == sum(len(history_of(run).events) for run in runs)
 
 
 @pytest.mark.parametrize("damage", DAMAGE)

@@ -4,6 +4,7 @@ import pytest
 
 from handrail import DecisionError, workflow
 from handrail.checks import command_succeeds, matches_schema, reviewed
+from handrail.engine.views import history_of
 from handrail.models.backend import TransportError
 from handrail.testing import ScriptedModel
 from tests.engine.bills import BAD, GOOD, Bill, adds_up, extract
@@ -50,7 +51,7 @@ def test_a_second_model_reviews_only_what_passed_the_quick_checks(open_engine):
     run = open_engine(model=scripted).run(read, "a bill")
 
     assert [a.verdicts[1].outcome for a in run.steps["extract"].attempts] == ["skipped", "passed"]
-    assert (run.status, run.history.spent.calls) == ("completed", 3)
+    assert (run.status, history_of(run).spent.calls) == ("completed", 3)
     assert "Source:\na bill" in scripted.requests[-1].messages[0].text
 
 
@@ -63,4 +64,4 @@ def test_a_correction_faces_the_second_model_too(open_engine):
     with pytest.raises(DecisionError, match="Acme is the buyer"):
         engine.approve(task.id, by="clerk")
     run = engine.approve(task.id, by="clerk", value=GOOD | {"supplier": "Other"})
-    assert (run.output.supplier, run.history.spent.calls) == ("Other", 6)
+    assert (run.output.supplier, history_of(run).spent.calls) == ("Other", 6)

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handrail import (
-    Engine,
     approve,
     check,
     context,
@@ -23,6 +22,7 @@ from handrail import (
     when,
     workflow,
 )
+from handrail.engine.internal import InternalEngine
 from handrail.journal import events, fault_points
 from handrail.testing import ScriptedModel
 
@@ -46,7 +46,7 @@ class World:
             self.write("calls", [text[0], attempt := 1 + ("earlier" in text)])
             return {"amount": -1 if (text[0], attempt) == ("2", 1) else int(text[0]) * 10}
 
-        return Engine(
+        return InternalEngine(
             project=self.folder,
             home=self.folder,
             database_url=self.database_url,

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from handrail import approve, check, context, each, effect, loop, model, step, when, workflow
+from handrail.engine.views import history_of
 from handrail.errors import JournalError
 from handrail.journal import fault_points
 from handrail.testing import ScriptedModel
@@ -165,7 +166,7 @@ def test_any_graph_ends_as_the_reference_says(
 
     values, writes = interpret(graph, start)
     assert (len(ledger), run.tasks) == (len(set(ledger)), [])
-    if run.history.rejection:
+    if history_of(run).rejection:
         assert run.status == "rejected"
         assert set(ledger) <= {(n, amount) for n, amount, rests in writes if rejects not in rests}
     else:

@@ -16,6 +16,7 @@ from handrail import (
     when,
     workflow,
 )
+from handrail.engine.views import history_of
 from tests.engine.bills import GOOD, Bill, adds_up, draft, extract, over, post
 
 FIVE = Decimal(500)
@@ -93,9 +94,9 @@ def test_a_renamed_or_removed_approval_strands_the_run(engine, deploy, ledger, b
     (original,) = run.tasks
     deploy(body)
 
-    stored = len(engine.get_run(run.id).history.events)
+    stored = len(history_of(engine.get_run(run.id)).events)
     assert engine.outlook(run.id).verdict == "stranded"
-    assert len(engine.get_run(run.id).history.events) == stored
+    assert len(history_of(engine.get_run(run.id)).events) == stored
 
     with pytest.raises(DecisionError, match="stranded"):
         engine.approve(original.id, by="clerk")

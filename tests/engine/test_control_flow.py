@@ -11,6 +11,7 @@ import pytest
 
 import handrail
 from handrail import StepError, after, approve, each, loop, resource, step, when, workflow
+from handrail.engine.views import history_of, state_of
 from handrail.testing import ScriptedReviewer
 from tests.engine.bills import Bill, draft, post
 
@@ -65,7 +66,7 @@ def test_a_step_is_retried_with_growing_pauses(engine, clock):
 
     run = engine.run(workflow(lambda: shaky()))
 
-    assert (run.output, run.steps["shaky"].state.finished.tries) == (1, 4)
+    assert (run.output, state_of(run.steps["shaky"]).finished.tries) == (1, 4)
     assert [int(pause / low) for pause, low in zip(clock.sleeps, (2, 4, 8), strict=True)] == [1] * 3
 
 
@@ -77,7 +78,7 @@ def test_a_failure_names_the_step_and_shows_only_the_users_frames(engine):
     run = engine.run(workflow(lambda: broken()))
 
     assert (run.status, run.error) == ("failed", "broken failed: KeyError: 'total'")
-    assert run.history.ended.failure.traceback.count("File ") == 1
+    assert history_of(run).ended.failure.traceback.count("File ") == 1
 
 
 def test_a_step_error_is_not_retried(engine, clock):
@@ -172,6 +173,7 @@ def test_an_item_that_waits_holds_up_no_other(engine, ledger):
 
     assert [bill.total for bill in ledger] == [1, 2]
     assert run.tasks[0].path == "each:totals[10]/approve"
+    assert run.tasks[0].title.endswith(", item 10")
     assert engine.approve(run.tasks[0].id, by="clerk").output == [3, 1, 2]
 
 
@@ -232,7 +234,7 @@ def test_resources_are_injected_and_never_journalled(open_engine):
     run = open_engine().run(flow)
 
     assert run.output == 11
-    assert "sesame" not in str(run.history.events).lower()
+    assert "sesame" not in str(history_of(run).events).lower()
     assert open_engine(resources={client: "fake"}).run(flow).output == 4
     assert open_engine(rehearsal=True).run(flow).output == 5
 
@@ -254,7 +256,7 @@ def test_a_rehearsal_touches_no_live_system(open_engine):
     assert "has no stand-in" in engine.run(workflow(lambda: read())).error
     assert engine.run(workflow(lambda: send(draft(Decimal(1))))).output == 7
     stopped = engine.run(workflow(lambda: post(draft(Decimal(1)))))
-    assert stopped.history.ended.failure.cause == "unsimulated"
+    assert history_of(stopped).ended.failure.cause == "unsimulated"
     assert (stopped.steps["post"].inputs["bill"]["total"], touched) == ("1", [])
 
 

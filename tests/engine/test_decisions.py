@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from handrail import DecisionError, after, approve, effect, resource, step, workflow
+from handrail.engine.views import state_of
 from handrail.testing import ScriptedReviewer
 from tests.commands import wait_until
 from tests.engine.bills import BAD, GOOD, LEDGER, Bill, adds_up, draft, extract, over, post
@@ -61,7 +62,7 @@ def test_a_failed_check_is_overridden_only_with_a_recorded_reason(engine_with, l
         engine.approve(task.id, by="clerk")
     engine.approve(task.id, by="clerk", override="The supplier rounds.")
 
-    decided = engine.get_task(task.id).state.decided
+    decided = state_of(engine.get_task(task.id)).decided
     assert (decided.reason, decided.verdicts[0].outcome) == ("The supplier rounds.", "failed")
     assert (decided.by.name, decided.by.authenticated, ledger) == ("clerk", False, [Bill(**BAD)])
 
@@ -113,7 +114,7 @@ def test_of_two_at_once_one_wins_and_the_other_is_told(engine_with, ledger, seco
         with ThreadPoolExecutor() as pool:
             outcomes = list(pool.map(decide, engines, ["approve", second], ["one", "other"]))
 
-        winner = engines[0].get_task(task.id).state.decided
+        winner = state_of(engines[0].get_task(task.id)).decided
         (told,) = [outcome for outcome in outcomes if isinstance(outcome, str)]
         assert f"by {winner.by.name}" in told
         assert len(ledger) == (winner.action == "approve")

@@ -144,4 +144,4 @@ def test_a_rule_that_raised_still_sets_its_policy(engine):
         engine.approve(task.id, by="anyone")
     down.clear()
 
-    assert engine.approve(task.id, by="anyone").tasks[0].state.groups == ["finance"]
+    assert engine.approve(task.id, by="anyone").tasks[0].groups == ["finance"]

@@ -19,6 +19,7 @@ from handrail import (
     workflow,
 )
 from handrail.audit.verifying import verify
+from handrail.engine.views import state_of
 from handrail.testing import ScriptedModel
 from tests.engine.bills import BAD, GOOD, adds_up, draft, extract, over, post
 
@@ -36,7 +37,7 @@ def pay(name: str) -> int:
 
 
 def reused(run):
-    return [path for path, step in run.steps.items() if step.state.finished.via == "fork"]
+    return [path for path, step in run.steps.items() if state_of(step).finished.via == "fork"]
 
 
 def test_a_fork_with_another_model_reuses_what_lay_before(engine_with, ledger):

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from handrail import DefinitionError, Prompt, check, context, model, workflow
+from handrail.engine.views import history_of
 from handrail.errors import InputError
 from handrail.models.backend import Answer, TransportError
 from handrail.testing import ScriptedModel
@@ -54,9 +55,9 @@ def test_a_model_that_stays_away_fails_the_run_and_a_resume_carries_on(engine_wi
     engine = engine_with(BAD, *[TransportError("503 away.")] * 6, GOOD)
     run = engine.run(pay, "a bill")
 
-    assert (run.status, run.history.ended.failure.cause) == ("failed", "infrastructure")
+    assert (run.status, history_of(run).ended.failure.cause) == ("failed", "infrastructure")
     resumed = engine.resume(run.id)
-    assert (resumed.status, resumed.history.spent.calls) == ("completed", 2)
+    assert (resumed.status, history_of(resumed).spent.calls) == ("completed", 2)
 
 
 def test_a_refused_key_is_not_tried_again(engine_with):
@@ -88,7 +89,7 @@ def test_two_failures_make_a_task_that_shows_both(engine_with, ledger):
     assert (run.status, run.output, ledger) == ("waiting", None, [])
     assert [attempt.value["total"] for attempt in task.attempts] == ["191", "911"]
     assert (task.kind, task.problems[0].field) == ("failed_check", "total")
-    assert (run.history.spent.tokens, run.cost) == (220, Decimal("0.02"))
+    assert (history_of(run).spent.tokens, run.cost) == (220, Decimal("0.02"))
 
 
 @pytest.mark.parametrize(
@@ -223,7 +224,7 @@ def test_no_secret_reaches_the_journal(engine_with, monkeypatch):
         return extract(text).checked_by(leaky())
 
     engine = engine_with(GOOD, GOOD)
-    stored = str(engine.get_run(engine.run(flow, "a bill").id).history.events)
+    stored = str(history_of(engine.get_run(engine.run(flow, "a bill").id)).events)
 
     assert "[ERP_API_KEY] refused" in stored
     assert "dummy-secret-value" not in stored

@@ -20,6 +20,7 @@ from handrail import (
     setting,
     workflow,
 )
+from handrail.engine.views import state_of
 from tests.engine.bills import BAD, GOOD, Bill, adds_up, draft, post
 
 CLERK, CONTROLLER, DIRECTOR = (
@@ -82,7 +83,7 @@ def test_an_edit_voids_earlier_votes(engine, ledger):
     with pytest.raises(DecisionError, match=f"it is now task {new.id}"):
         engine.approve(task.id, by=DIRECTOR)
 
-    assert [vote.by.name for vote in new.state.votes] == ["controller"]
+    assert new.votes == ["controller"]
     engine.approve(new.id, by=CLERK)
     assert [bill.total for bill in ledger] == [7]
 
@@ -93,7 +94,7 @@ def test_an_edit_may_raise_the_quorum_and_never_lowers_it(engine):
     raised = engine.approve(small.id, by="clerk", value=edited(small, "5000")).tasks[0]
     lowered = engine.approve(big.id, by=CLERK, value=edited(big, "5")).tasks[0]
 
-    assert (raised.state.quorum, raised.state.votes, lowered.state.quorum) == (2, [], 2)
+    assert (raised.quorum, state_of(raised).votes, lowered.quorum) == (2, [], 2)
 
 
 def test_neither_the_starter_nor_a_corrector_approves(engine):

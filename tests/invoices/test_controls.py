@@ -179,7 +179,7 @@ def test_the_amount_decides_how_many_people_approve(start, tmp_path, total, curr
         f"[payables]\nrates = {{ GBP = 1.2 }}\n[ledger]\nseed = '{SAMPLES / 'ledger.json'}'"
     )
     run = start(project=tmp_path).run(book, plain("A", total, currency=currency))
-    assert (run.status, sum(task.state.quorum for task in run.tasks)) == (
+    assert (run.status, sum(task.quorum for task in run.tasks)) == (
         "waiting" if people else "completed",
         people,
     )

@@ -6,6 +6,7 @@ import pytest
 
 from flows.pay_invoice import pay_invoice
 from handrail import DecisionError
+from handrail.engine.views import history_of
 from handrail.testing import ScriptedModel
 from schemas.payables import Difference, Explanation, Records, Supplier
 from steps.ledger.opening import open_ledger
@@ -99,7 +100,7 @@ def test_a_number_used_again_takes_one_decision_with_its_reason(start, saved, bo
         engine.approve(run.tasks[0].id, by="clerk")
     run = engine.approve(run.tasks[0].id, by="clerk", override="They number anew each year.")
 
-    (task,) = run.history.tasks.values()
+    (task,) = history_of(run).tasks.values()
     assert (run.status, task.decided.reason) == ("completed", "They number anew each year.")
     assert booked() == [("TM-20500", "518.69")] * 2
 

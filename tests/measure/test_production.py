@@ -41,7 +41,7 @@ def test_an_audit_blocks_nothing_and_changes_no_result(engine):
     with pytest.raises(DecisionError, match="schema"):
         engine.approve(task.id, by="ada", value={"shop": "Ash"})
     after = engine.reject(task.id, by="ada", reason="Another shop.")
-    assert (after.status, after.output["shop"]) == ("completed", "Elsewhere")
+    assert (after.status, after.output.shop) == ("completed", "Elsewhere")
     assert engine.resume(run.id).status == "completed"
     assert engine.open_tasks() == []
 

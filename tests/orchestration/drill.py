@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import httpx2
 
 from handrail import DecisionError
+from handrail.engine.views import history_of
 from tests.orchestration.installation import installation
 from tests.orchestration.prefect_api import FlowRun
 from tests.services import postgres_server
@@ -70,7 +71,7 @@ class Clerk:
         amount = self.amounts[task.value["number"]]
         edit = {"amount": amount} if task.kind == "failed_check" else {}
         if self.answered["form"] < self.answered["journal"] and self.site.api.is_up():
-            flow_run = FlowRun(self.site.api, task.history.launcher.removeprefix("prefect:"))
+            flow_run = FlowRun(self.site.api, history_of(task).launcher.removeprefix("prefect:"))
             if flow_run.state["name"] != "Suspended":
                 return
             assert flow_run.answer(**{f"value_{name}": edit[name] for name in edit}) == "ACCEPT"

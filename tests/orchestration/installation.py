@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from handrail import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.journal import listing
 from tests.orchestration.prefect_api import PrefectApi, eventually
 from tests.orchestration.scripted_model import scripted_model
@@ -73,7 +73,9 @@ class Installation:
         self.api = PrefectApi(free_port())
         stack.enter_context(self.api.http)
         self.engine = stack.enter_context(
-            Engine(project=self.project, home=self.project / ".handrail", database_url=database_url)
+            InternalEngine(
+                project=self.project, home=self.project / ".handrail", database_url=database_url
+            )
         )
         self.variables = {
             **{name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)},

@@ -2,6 +2,7 @@
 
 import pytest
 
+from handrail.engine.views import history_of
 from tests.orchestration.prefect_api import eventually
 
 pytestmark = pytest.mark.slow
@@ -20,7 +21,7 @@ def test_a_failed_run_stays_failed_until_retry_carries_it_on_from_the_journal(si
     flow_run.reaches("Completed")
     assert "Recovering" not in flow_run.past
     assert site.book("received").count(["F1"]) == 1
-    assert site.run_of(flow_run).history.spent.calls == 1
+    assert history_of(site.run_of(flow_run)).spent.calls == 1
     assert site.postings("F1") == ["10"]
 
 

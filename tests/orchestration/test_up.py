@@ -59,7 +59,7 @@ def test_the_server_is_on_loopback_sends_no_telemetry_and_is_closed_to_other_sit
 
 def test_the_inbox_is_served_where_up_says_and_links_to_prefect(site):
     inbox = f"http://127.0.0.1:{site.variables['HANDRAIL_INBOX_PORT']}"
-    site.process.says(f"The inbox is at {inbox}")
+    assert f"The inbox is at {inbox}" in site.process.output.partition("Ready.")[0]
     assert f"Inbox       {inbox}" in site.process.output
     flow_run = site.api.launch("pay", number="linked")
     flow_run.reaches("Completed")

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from handrail import Reviewer
+from handrail.engine.views import history_of
 from tests.orchestration.prefect_api import eventually
 
 pytestmark = pytest.mark.slow
@@ -64,7 +65,7 @@ def test_a_bad_answer_is_asked_again_with_the_reason_and_what_was_typed(correcte
 
 
 def test_an_answer_in_the_form_is_unauthenticated_and_is_posted_once(site, corrected):
-    [task] = site.run_of(corrected[0]).history.tasks.values()
+    [task] = history_of(site.run_of(corrected[0])).tasks.values()
     assert (task.decided.by.name, task.decided.by.authenticated) == ("clerk", False)
     assert site.postings("smudged1") == ["50"]
 
@@ -187,7 +188,7 @@ def test_cancel_withdraws_the_tasks_and_a_worker_undoes_the_effects(site):
     flow_run.reaches("Cancelled", launches=2)
     run = site.run_of(flow_run)
     assert run.status == "cancelled"
-    assert [task.status for task in run.history.tasks.values()] == ["withdrawn"] * 2
+    assert [task.status for task in history_of(run).tasks.values()] == ["withdrawn"] * 2
     assert site.book("reversed") == [["C2"]]
 
 
@@ -198,7 +199,7 @@ def test_a_run_goes_on_with_the_document_as_it_was_given(site):
     document.unlink()
 
     run = site.run_of(flow_run)
-    assert site.engine.journal.file(run.history.started.files[0].digest) == b"smudged2 70"
+    assert site.engine.journal.file(history_of(run).started.files[0].digest) == b"smudged2 70"
     flow_run.answer(value_amount="70")
     flow_run.reaches("Completed")
     assert site.postings("smudged2") == ["70"]

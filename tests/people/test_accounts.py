@@ -97,6 +97,6 @@ def test_a_token_made_on_the_command_line_satisfies_a_group_until_revoked(handra
     handrail("tokens", "revoke", made["id"])
     refused = handrail("tasks", "reject", task.id, "--reason", "No", HANDRAIL_TOKEN=made["token"])
 
-    assert [vote.by.name for vote in engine.get_task(task.id).state.votes] == ["clerk"]
+    assert engine.get_task(task.id).votes == ["clerk"]
     assert (refused.code, "revoked" in refused.err) == (1, True)
     assert Accounts(engine.journal.database).with_password("clerk", PASSWORD)

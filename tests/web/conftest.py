@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from handrail import Reviewer
+from handrail.engine.views import history_of
 from handrail.testing import ScriptedModel
 from tests.commands import wait_until
 from tests.engine.bills import LEDGER
@@ -50,7 +51,7 @@ def ask(engine, clock):
     def start(workflow=office.pay, supplier="Acme", total="100", by="buyer"):
         clock.advance(1)
         run = engine.submit(workflow, {"supplier": supplier, "total": total}, by=Reviewer(by))
-        return engine.get_task(run.history.open_tasks[0].id)
+        return engine.get_task(history_of(run).open_tasks[0].id)
 
     return start
 

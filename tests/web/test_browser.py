@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 from playwright.sync_api import expect
 
+from handrail.engine.views import state_of
 from tests.commands import wait_until
 from tests.services import browser_page
 from tests.web import office
@@ -112,7 +113,7 @@ def test_neither_enter_nor_a_held_key_approves(window, ask, engine):
     page.keyboard.press("Control+Enter")
 
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    assert engine.get_task(second.id).state.decided.reason == "a duplicate"
+    assert state_of(engine.get_task(second.id)).decided.reason == "a duplicate"
 
 
 def test_g8_the_loser_of_a_race_is_told_who_won_and_keeps_what_they_typed(

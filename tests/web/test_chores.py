@@ -13,14 +13,14 @@ def test_a_deadline_passes_a_task_on_and_never_approves(served, clerk, ask, engi
 
     clock.advance(office.DAY)
     wait_until(lambda: engine.get_run(rejected.run_id).status == "rejected")
-    wait_until(lambda: engine.get_task(passed_on.id).state.groups == ["board"])
+    wait_until(lambda: engine.get_task(passed_on.id).groups == ["board"])
 
     assert "The deadline passed, and it went to board" in clerk.page(f"/tasks/{passed_on.id}").text
     assert (clerk.decide(passed_on).status, ledger) == (403, [])
 
 
 def test_a_run_left_behind_is_carried_on_unless_it_has_a_launcher(serve, engine, ask, ended):
-    launched = engine.submit(office.pay, BILL, launcher="prefect:1", start=False)
+    launched = engine.launch(office.pay, BILL, launcher="prefect:1", start=False)
     decided = ask()
     engine.decide(decided.id, "approve", by="clerk", carry_on=False)
 

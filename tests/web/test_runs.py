@@ -7,6 +7,7 @@ from uuid import uuid4
 from flows.pay_invoice import pay_invoice
 from handrail import each, step, workflow
 from handrail.audit.erasure import erase
+from handrail.engine.views import history_of
 from handrail.measure.production.marks import marks_of
 from handrail.web.views.run_graph import draw
 from tests.web import office
@@ -83,7 +84,7 @@ def test_a_reviewer_marks_a_step(clerk, ask, engine):
 
     page = clerk.submit(f"/runs/{run_id}/marks", {"step": "draft", "mark": "wrong"})
 
-    assert marks_of(engine.get_run(run_id).history) == {"draft": "wrong"}
+    assert marks_of(history_of(engine.get_run(run_id))) == {"draft": "wrong"}
     assert "clerk marked draft wrong" in page.text
     assert clerk.submit(f"/runs/{run_id}/marks", {"step": "post", "mark": "wrong"}).status == 400
 
@@ -102,7 +103,7 @@ def test_a_run_launched_by_prefect_links_to_it(clerk, engine, monkeypatch):
     monkeypatch.delenv("PREFECT_UI_URL", raising=False)
     monkeypatch.setenv("PREFECT_API_URL", "http://user:secret@127.0.0.1:4200/api")
     flow_run = uuid4()
-    run = engine.submit(office.pay, {"supplier": "A", "total": 1}, launcher=f"prefect:{flow_run}")
+    run = engine.launch(office.pay, {"supplier": "A", "total": 1}, launcher=f"prefect:{flow_run}")
 
     assert f"http://127.0.0.1:4200/runs/flow-run/{flow_run}" in clerk.page(f"/runs/{run.id}").links
 

@@ -9,6 +9,7 @@ from PIL import Image
 
 from handrail import approve, check, step, workflow
 from handrail.documents import render_table
+from handrail.engine.views import history_of
 from tests.engine.bills import BAD, GOOD, Bill, adds_up
 from tests.web import office
 
@@ -164,14 +165,14 @@ def test_the_engines_policy_is_shown_and_holds(served, ask):
 
 def test_a_viewer_can_change_nothing(served, ask, engine):
     task, auditor = ask(), served.person("auditor")
-    before = len(task.history.events)
+    before = len(history_of(task).events)
     fields = {"action": "approve", "digest": task.digest, "task": task.id}
     fields |= {"step": "draft", "mark": "wrong"}
     of_task = [f"/tasks/{task.id}{end}" for end in ("", "/claim", "/form")]
     of_run = [f"/runs/{task.run_id}/{end}" for end in ("marks", "cancel")]
 
     assert {auditor.submit(address, fields).status for address in ("/", *of_task, *of_run)} == {403}
-    assert len(engine.get_run(task.run_id).history.events) == before
+    assert len(history_of(engine.get_run(task.run_id)).events) == before
 
 
 def test_a_text_that_a_check_was_given_too_is_shown_once_under_its_own_name(clerk, engine, replies):
@@ -208,7 +209,7 @@ def test_an_audit_records_a_correction(clerk, ask, engine):
     clerk.decide(task, changes={"value.supplier": "Acme GmbH"})
 
     assert "clerk found the result wrong" in clerk.page(f"/tasks/{task.id}").text
-    assert engine.get_run(task.run_id).output["supplier"] == "Acme"
+    assert engine.get_run(task.run_id).output.supplier == "Acme"
 
 
 def test_a_budget_is_granted(clerk, engine, replies, ended):
@@ -246,7 +247,7 @@ def test_a_model_that_gave_no_usable_answer_leaves_a_blank_form(clerk, engine, r
     assert "no usable answer" in clerk.page(f"/tasks/{task.id}").text
     clerk.decide(task, changes={"value.code": "a = 2\r\nb = 3\r\n"})
 
-    assert ended(task.run_id).output == {"code": "a = 2\nb = 3\n"}
+    assert ended(task.run_id).output.code == "a = 2\nb = 3\n"
 
 
 def test_mended_code_is_shown_as_a_diff(clerk, engine, replies):

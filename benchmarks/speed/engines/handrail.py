@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from benchmarks.speed.workload import CALLS_AT_ONCE, Data, Work
-from handrail import Engine, Run, check, each, effect, model, step, workflow
+from handrail import Run, check, each, effect, model, step, workflow
+from handrail.engine.internal import InternalEngine
 from handrail.graph.workflows import Workflow
 
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class Handrail:
     packages: tuple[str, ...] = ("handrail",)
 
     def __init__(self, file: Path) -> None:
-        self.engine = Engine(project=file.parent, database_url=f"sqlite:///{file}")
+        self.engine = InternalEngine(project=file.parent, database_url=f"sqlite:///{file}")
 
     def chain(self, steps: int, work: Work) -> Work:
         flow = chained(steps, work, step)

@@ -12,7 +12,7 @@ from handrail.audit import stored
 from handrail.audit.replaying import ERASED, Replayed, lasting_task_paths
 from handrail.audit.scrubbing import scrub
 from handrail.audit.verifying import require_intact
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.reviewers import Reviewer, actor
 from handrail.errors import HandrailError, InputError
 from handrail.journal import events as e
@@ -41,7 +41,9 @@ class Erasure:
     """What is left undone, each with its remedy."""
 
 
-def erase(engine: Engine, run_id: str, *, by: Reviewer | str, dry_run: bool = False) -> Erasure:
+def erase(
+    engine: InternalEngine, run_id: str, *, by: Reviewer | str, dry_run: bool = False
+) -> Erasure:
     """Erase an ended run, with its forks and the runs it was forked from, which share its values.
 
     For a run that is erased already, only `scrub` is repeated.
@@ -55,7 +57,7 @@ def erase(engine: Engine, run_id: str, *, by: Reviewer | str, dry_run: bool = Fa
 
 
 def erase_older(
-    engine: Engine,
+    engine: InternalEngine,
     age: timedelta,
     *,
     by: Reviewer | str,
@@ -80,7 +82,7 @@ def erase_older(
     return erasure
 
 
-def _idle_since(engine: Engine, moment: float, workflow: str | None) -> list[str]:
+def _idle_since(engine: InternalEngine, moment: float, workflow: str | None) -> list[str]:
     with engine.journal.database.plain(write=False) as sql:
         if workflow is not None and not sql.one(
             "SELECT 1 FROM runs WHERE workflow = ? LIMIT 1", workflow
@@ -123,7 +125,9 @@ def _users_of(journal: Journal, digest: str) -> list[str]:
     return [row["run_id"] for row in rows]
 
 
-def _erase(engine: Engine, line: list[History], by: Actor, why: Why, erasure: Erasure) -> None:
+def _erase(
+    engine: InternalEngine, line: list[History], by: Actor, why: Why, erasure: Erasure
+) -> None:
     journal = engine.journal
     for history in line:
         if history.status not in ENDED:

@@ -4,11 +4,11 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import JournalError
 
 
-def scrub(engine: Engine) -> list[str]:
+def scrub(engine: InternalEngine) -> list[str]:
     """Remove what erased runs left in the home folder, and in SQLite's free space and log.
 
     It works from the journal alone, so it finishes an erasure that was interrupted, or that was
@@ -34,7 +34,7 @@ def scrub(engine: Engine) -> list[str]:
     return problems
 
 
-def _leftovers(engine: Engine) -> Iterator[Path]:
+def _leftovers(engine: InternalEngine) -> Iterator[Path]:
     home = engine.settings.home
     # Listed before the journal is read, so that a copy made meanwhile is not taken for a leftover.
     copies = list(home.glob("files/" + "[0-9a-f]" * 64))

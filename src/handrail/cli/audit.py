@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from handrail.audit.findings import Report
-    from handrail.engine.engine import Engine
+    from handrail.engine.internal import InternalEngine
 
 NewFile = Annotated[Path, typer.Argument(metavar="FILE", help="A file that does not exist yet.")]
 
@@ -190,7 +190,7 @@ def restore(
     _conclude(copy.report, as_json, unfinished=copy.unfinished)
 
 
-def _engine() -> "AbstractContextManager[Engine]":
+def _engine() -> "AbstractContextManager[InternalEngine]":
     from handrail.audit.locating import require_journal
     from handrail.settings import Settings
 

@@ -11,15 +11,15 @@ from handrail.cli import output
 from handrail.errors import DecisionError, InputError
 
 if TYPE_CHECKING:
-    from handrail.engine.engine import Engine
+    from handrail.engine.internal import InternalEngine
     from handrail.engine.observer import Observer
     from handrail.engine.reviewers import Reviewer
 
 
 @contextmanager
-def engine(*, model: str | None = None, progress: bool = False) -> Iterator["Engine"]:
+def engine(*, model: str | None = None, progress: bool = False) -> Iterator["InternalEngine"]:
     """Print results after the block: inside it, standard output leads to standard error."""
-    from handrail.engine.engine import Engine
+    from handrail.engine.internal import InternalEngine
 
     with ExitStack() as stack:
         stack.enter_context(output.users_code())
@@ -29,13 +29,13 @@ def engine(*, model: str | None = None, progress: bool = False) -> Iterator["Eng
 
             observers.append(stack.enter_context(Progress()))
         try:
-            yield stack.enter_context(Engine(model=model, observers=observers))
+            yield stack.enter_context(InternalEngine(model=model, observers=observers))
         except KeyboardInterrupt:
             output.note("Interrupted. Nothing is lost: see `handrail runs list`, and resume.")
             raise
 
 
-def person(engine: "Engine", name: str | None) -> "Reviewer | str":
+def person(engine: "InternalEngine", name: str | None) -> "Reviewer | str":
     """The holder of HANDRAIL_TOKEN, or else a bare name, which proves nothing."""
     if token := os.environ.get("HANDRAIL_TOKEN", "").strip():
         return _holder(engine, token, name)
@@ -47,7 +47,7 @@ def person(engine: "Engine", name: str | None) -> "Reviewer | str":
         return "unknown"
 
 
-def _holder(engine: "Engine", token: str, name: str | None) -> "Reviewer":
+def _holder(engine: "InternalEngine", token: str, name: str | None) -> "Reviewer":
     from handrail.people.accounts import spelled
     from handrail.people.credentials import Credentials
 

@@ -15,6 +15,7 @@ from handrail.errors import InputError
 def demo(model: Model = None, as_json: AsJson = False) -> None:
     """Pay the sample invoices: some post untouched, and some wait for you."""
     from handrail.engine.batches import until_free
+    from handrail.engine.views import history_of
 
     files = sorted(file for file in Path("samples/invoices").glob("[!.]*") if file.is_file())
     if not files:
@@ -29,7 +30,7 @@ def demo(model: Model = None, as_json: AsJson = False) -> None:
         runs, began = [], time.time()
         for file in files:
             run = engine.submit(workflow, {"document": file}, key=f"demo:{file.name}")
-            if run.status == "failed" and run.history.started.at < began:
+            if run.status == "failed" and history_of(run).started.at < began:
                 run = engine.resume(run.id)
             runs.append(run := until_free(engine, run))
             output.note(f"{file.name}: {summary(run)}")
@@ -41,7 +42,7 @@ def demo(model: Model = None, as_json: AsJson = False) -> None:
         return
     tasks = [task for run in runs for task in run.tasks]
     posted = sum(run.status == "completed" for run in runs)
-    untouched = sum(run.status == "completed" and not run.history.tasks for run in runs)
+    untouched = sum(run.status == "completed" and not history_of(run).tasks for run in runs)
     print(f"\n{posted} posted, {untouched} of them untouched. {len(tasks)} waiting for a person.")
 
     commands = [f"runs show {runs[0].id}", "graph pay_invoice", "inbox"]

@@ -30,7 +30,7 @@ def with_assignments(task: Task, value: Any, assignments: Sequence[str]) -> Any:
 
 def field_by_field(task: Task) -> Any:
     value = starting_value(task)
-    editable = task.state.opened.editable
+    editable = task.editable
     output.note("Press Enter to keep a value; type null to empty it.")
     for field, held in list(_leaves(value)):
         if editable is True or any(f"{field}.".startswith(f"{name}.") for name in editable or ()):

@@ -18,8 +18,8 @@ def inbox(
     model: Model = None,
 ) -> None:
     """Serve the web inbox and its JSON API."""
-    from handrail.engine.engine import Engine
+    from handrail.engine.internal import InternalEngine
     from handrail.web.serving import serve
 
-    with Engine(model=model) as engine:
+    with InternalEngine(model=model) as engine:
         serve(engine, host=host, port=port)

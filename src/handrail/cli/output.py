@@ -63,7 +63,9 @@ def users_code() -> Iterator[None]:
 
 
 def exit_code(run: "Run[Any]") -> int:
-    ended = run.history.ended
+    from handrail.engine.views import history_of
+
+    ended = history_of(run).ended
     if ended and ended.failure and ended.failure.cause == "input":
         return WRONG_INPUT
     return {"completed": DONE, "running": DONE, "waiting": WAITING}.get(run.status, FAILED)

@@ -8,7 +8,7 @@ from rich.tree import Tree
 
 from handrail.cli import formats
 from handrail.cli.output import console, safe
-from handrail.engine.views import Run, StepView
+from handrail.engine.views import Run, StepView, history_of, state_of
 from handrail.journal.rows import one_line
 from handrail.journal.states import Spent
 from handrail.people.story import Entry, story_of
@@ -24,7 +24,7 @@ def show_run(run: Run[Any], *, details: bool = False) -> None:
     out.print(_tree(run, details))
     out.print(Text(_totals(run), "dim"))
 
-    ended = run.history.ended
+    ended = history_of(run).ended
     if run.status == "completed":
         out.print(formats.pretty(run.as_json()["output"]), soft_wrap=True)
     elif ended and ended.failure and ended.failure.traceback:
@@ -48,7 +48,7 @@ def _tree(run: Run[Any], details: bool) -> Tree:
     many = len(steps) > _MOST_STEPS and not details
     shown = [step for step in steps if step.fate != "passed"][:_MOST_STEPS] if many else steps
     stories: dict[str, list[Entry]] = {}
-    for entry in story_of(run.history):
+    for entry in story_of(history_of(run)):
         if entry.task:
             stories.setdefault(entry.task.opened.path, []).append(entry)
 
@@ -72,9 +72,9 @@ def _branch(branches: dict[str, Tree], scope: str) -> Tree:
 
 def _line(name: str, step: StepView) -> Text:
     facts = [step.kind, duration(step.seconds)]
-    if (spent := step.spent).calls:
+    if (spent := state_of(step).spent).calls:
         facts += [counted(spent.tokens, "token"), _cost(spent)]
-    if (finished := step.state.finished) and finished.via:
+    if (finished := state_of(step).finished) and finished.via:
         facts.append(f"from the {finished.via}")
     fate = formats.state(step.fate)
     mark = Text(_MARKS.get(step.fate, "·"), fate.style)
@@ -91,7 +91,7 @@ def _remarks(step: StepView, story: list[Entry], details: bool) -> list[str]:
         remarks += [f"attempt {attempt.number}: {problem.message}" for problem in attempt.problems]
     for entry in story:
         remarks += _told(entry)
-    if details and step.state.finished:
+    if details and state_of(step).finished:
         remarks.append(f"output: {formats.pretty(step.output)}")
     return remarks
 
@@ -111,9 +111,9 @@ def _cost(spent: Spent) -> str:
 
 
 def _totals(run: Run[Any]) -> str:
-    spent = run.history.spent
+    spent = history_of(run).spent
     facts = [f"{duration(spent.seconds)} at work"]
     if spent.calls:
-        calls = f"{counted(spent.calls, 'model call')} to {run.history.started.model}"
+        calls = f"{counted(spent.calls, 'model call')} to {history_of(run).started.model}"
         facts += [safe(calls), counted(spent.tokens, "token"), _cost(spent)]
     return " · ".join(facts)

@@ -5,7 +5,7 @@ from rich.text import Text
 from handrail.cli import formats
 from handrail.cli.output import console, safe
 from handrail.engine.reviewers import describe_policy
-from handrail.engine.views import Task
+from handrail.engine.views import Task, state_of
 from handrail.people.givens import files_of, inputs_of
 from handrail.people.story import deed
 from handrail.wording import counted, stamp
@@ -22,9 +22,9 @@ _COMMANDS = {
 
 
 def show_task(task: Task) -> None:
-    out, state = console(), task.state
+    out, state = console(), state_of(task)
     out.print(Text(safe(task.title), "bold"))
-    place = f"{task.history.started.workflow}, {safe(task.path)}, run {task.run_id}"
+    place = f"{task.workflow}, {safe(task.path)}, run {task.run_id}"
     out.print(Text(f"{task.kind.replace('_', ' ')} · {task.status} · {place}", "dim"))
 
     out.print()
@@ -69,14 +69,15 @@ def _givens(task: Task) -> dict[str, list[str]]:
 
 
 def _next_steps(task: Task) -> list[str]:
-    if decided := task.state.decided:
-        return [f"Settled: {decided.by.name} {deed(task.state)}. {decided.reason or ''}".strip()]
-    if task.state.withdrawn:
-        return [f"Withdrawn. {task.state.withdrawn.why}"]
+    state = state_of(task)
+    if decided := state.decided:
+        return [f"Settled: {decided.by.name} {deed(state)}. {decided.reason or ''}".strip()]
+    if state.withdrawn:
+        return [f"Withdrawn. {state.withdrawn.why}"]
     commands = [_COMMANDS[action] for action in task.actions]
     if task.kind == "question":
         commands[0] += " --value JSON"
-    elif "approve" in task.actions and task.state.opened.editable:
+    elif "approve" in task.actions and task.editable:
         commands.insert(1, "approve {} --edit | --fields | --set FIELD=VALUE | --override REASON")
         if task.kind == "failed_check" and task.problems:
             del commands[0]  # As it stands, it would be refused.

@@ -187,10 +187,11 @@ def _decide(
 ) -> NoReturn:
     from handrail.engine.corrections import UNCHANGED
     from handrail.engine.decisions import require_open
+    from handrail.engine.views import state_of
 
     with connect.engine(progress=True) as engine:
         task = engine.get_task(task_id)
-        require_open(task.state)
+        require_open(state_of(task))
         draft = engine.settings.home / "drafts" / f"{task.id}.json"
         run = engine.decide(
             task.id,

@@ -15,10 +15,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.reviewers import Reviewer
-from handrail.engine.views import Run
+from handrail.engine.views import Run, history_of
 from handrail.errors import InputError
 
 Parameters = Mapping[str, Any]
@@ -28,7 +28,7 @@ Parameters = Mapping[str, Any]
 class Batch:
     """An item is the parameters that it does not share with the others."""
 
-    engine: Engine
+    engine: InternalEngine
     workflow: AnyWorkflow
     shared: Parameters
     key: str | None
@@ -63,9 +63,9 @@ class Batch:
         return until_free(self.engine, run)
 
 
-def until_free(engine: Engine, run: Run[Any]) -> Run[Any]:
+def until_free(engine: InternalEngine, run: Run[Any]) -> Run[Any]:
     """Another process may be at the same key. Wait for it, and take over if it dies."""
-    while run.status == "running" and not run.history.launcher:
+    while run.status == "running" and not history_of(run).launcher:
         time.sleep(0.2)
         run = engine.wake(run.id)
     return run

@@ -32,6 +32,9 @@ _NODES: dict[str, type[Node]] = {
 class Unchanged:
     """Stands for "the value as shown", since None can be a value."""
 
+    def __repr__(self) -> str:
+        return "UNCHANGED"
+
 
 UNCHANGED = Unchanged()
 

@@ -39,7 +39,7 @@ def _engine() -> Engine:
         *map(os.environ.get, _READ_BY_MODELS),
     )
     engine = _engine_for(state)
-    database = engine.journal.database
+    database = engine._journal.database
     if database.is_sqlite and not Path(str(database)).exists():
         engine.close()
         _engine_for.cache_clear()

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from handrail.engine.calling import Caller, OutOfTimeError
-from handrail.engine.documents import Documents
+from handrail.engine.files import Documents
 from handrail.engine.paths import address_of
 from handrail.engine.redaction import Redactor
 from handrail.engine.resources import OpenResources

@@ -20,18 +20,18 @@ from handrail.journal.history import History
 from handrail.journal.records import Json
 from handrail.journal.writer import Compose, Writer
 
-Verdict = Literal["unchanged", "different", "stranded", "fails"]
-_GRAVITY: tuple[Verdict, ...] = ("unchanged", "different", "stranded", "fails")
+Prospect = Literal["unchanged", "different", "stranded", "fails"]
+_GRAVITY: tuple[Prospect, ...] = ("unchanged", "different", "stranded", "fails")
 
 
 @dataclass
 class Outlook:
     run_id: str
     workflow: str
-    verdict: Verdict = "unchanged"
+    verdict: Prospect = "unchanged"
     findings: list[str] = field(default_factory=list)
 
-    def note(self, verdict: Verdict, finding: str) -> None:
+    def note(self, verdict: Prospect, finding: str) -> None:
         self.verdict = max(self.verdict, verdict, key=_GRAVITY.index)
         self.findings.append(finding)
 

@@ -2,7 +2,7 @@
 
 import re
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from handrail.graph.nodes import LoopNode, Node
 from handrail.graph.workflows import Workflow
@@ -16,6 +16,11 @@ def address_of(path: str) -> str:
 
 def item_path(path: str, key: object) -> str:
     return f"{path}[{quote(str(key), safe=' :@,+#')}]"
+
+
+def items_in(path: str) -> list[str]:
+    """The keys of the items that the path lies in, where their `each` has its usual name."""
+    return [unquote(key) for key in re.findall(r"(?:^|/)each\b[^/\[]*\[([^\]]*)\]", path)]
 
 
 def is_under(path: str, scope: str) -> bool:

@@ -70,5 +70,5 @@ class Services:
     observer: Observer
     resources: Mapping[Any, Any]
     """What to hand out in place of a resource."""
-    rehearsal: bool
+    rehearsal: bool = False
     """Whether resources are stand-ins and effects are simulated."""

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_json
 
-from handrail.engine import documents
+from handrail.engine.files import SCHEME, read_file, reference
 from handrail.engine.services import Services
 from handrail.errors import InputError
 from handrail.graph.codec import Codec, MisfitError
@@ -20,7 +20,7 @@ from handrail.graph.workflows import Workflow
 from handrail.journal.events import RunStarted
 from handrail.journal.records import Inputs, Json, StoredFile
 
-_FILE_NAME = re.compile(rf'({documents.SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
+_FILE_NAME = re.compile(rf'({SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
 
 
 @dataclass
@@ -121,7 +121,7 @@ def _validate(codec: Codec, value: object) -> Any:
 def _encode(codec: Codec, value: Any, given: Given, limit: int) -> Json:
     text = codec.encode(value, limit)
     for file in given.files:
-        given_as, stored_as = to_json(file.original), to_json(documents.reference(file))
+        given_as, stored_as = to_json(file.original), to_json(reference(file))
         text = text.replace(given_as.decode(), stored_as.decode())
     return text
 
@@ -143,7 +143,7 @@ def _store_files(services: Services, value: Any, readers: set[str], given: Given
     path = value.absolute()
     to_write = readers == {"effect"} or ("effect" in readers and not os.path.exists(path))  # noqa: PTH110
     if not to_write and not os.path.isdir(path):  # noqa: PTH112
-        file, content = documents.read_file(value, services.options.max_file_bytes)
+        file, content = read_file(value, services.options.max_file_bytes)
         given.files[file] = content
     return path
 

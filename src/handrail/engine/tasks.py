@@ -7,7 +7,7 @@ from pydantic import PydanticUserError
 from pydantic_core import to_json
 
 from handrail.engine.execution import USER_FAULTS, Execution
-from handrail.engine.paths import is_under
+from handrail.engine.paths import is_under, items_in
 from handrail.engine.signals import Halted, Waiting
 from handrail.errors import StepError
 from handrail.graph.codec import Codec
@@ -139,7 +139,9 @@ def title_for(
             return one_line(str(title(value)))
     except Exception as error:
         return one_line(f"{path} (its title failed: {run.describe(error)})")
-    return f"{run.history.started.workflow}: {run_title(run.history) or path}"
+    heading = run_title(run.history)
+    parts = [heading, *(f"item {one_line(key)}" for key in items_in(path))] if heading else [path]
+    return f"{run.history.started.workflow}: {', '.join(parts)}"
 
 
 def sentences(problems: Sequence[Problem]) -> str:

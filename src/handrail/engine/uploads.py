@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from handrail.engine import starting
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.reviewers import Reviewer
 from handrail.engine.tasks import schema_of
@@ -32,7 +32,7 @@ class Upload(NamedTuple):
 
 
 def store_run(
-    engine: Engine,
+    engine: InternalEngine,
     name: str,
     given: Mapping[str, Any],
     uploads: Sequence[Upload],
@@ -63,7 +63,7 @@ def store_run(
         return engine.submit(workflow, inputs, key=key, by=by, start=False)
 
 
-def _workflow(engine: Engine, name: str) -> AnyWorkflow:
+def _workflow(engine: InternalEngine, name: str) -> AnyWorkflow:
     if not name.isidentifier() or len(name) > _LONGEST_NAME:
         raise InputError(f"{name!r:.60} is not the name of a workflow in flows/.")
     return engine.catalogue.find(name)
@@ -96,7 +96,7 @@ def _one_or_all(workflow: AnyWorkflow, parameter: str, files: list[Path]) -> Pat
 
 
 def _require_kept(
-    engine: Engine, workflow: AnyWorkflow, inputs: dict[str, Any], sent: list[Path]
+    engine: InternalEngine, workflow: AnyWorkflow, inputs: dict[str, Any], sent: list[Path]
 ) -> None:
     """The journal keeps only a file that a step reads, and the upload is gone after this call."""
     kept = starting.accept(engine.services, workflow, inputs).files

@@ -1,15 +1,17 @@
 """Runs, steps and tasks as their readers see them: a moment's picture of the journal."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, cast, overload
 
 from pydantic_core import from_json, to_jsonable_python
 
-from handrail.engine.documents import as_given
-from handrail.graph.codec import Codec
+from handrail.engine.files import as_given
+from handrail.graph.codec import Codec, MisfitError
 from handrail.graph.problem import Problem
 from handrail.journal import events as e
 from handrail.journal.history import History
@@ -24,7 +26,7 @@ from handrail.journal.records import (
     Verdict,
     problems_of,
 )
-from handrail.journal.states import Spent, StepState, TaskState
+from handrail.journal.states import StepState, TaskState
 
 T = TypeVar("T")
 
@@ -81,13 +83,13 @@ class StepView:
 
     def __init__(self, history: History, state: StepState) -> None:
         self._history = history
-        self.state = state
+        self._state = state
         self.path = state.path
         self.kind = state.kind
 
     @property
     def fate(self) -> Fate | Literal["running", "unknown", "unfinished"]:
-        state, history = self.state, self._history
+        state, history = self._state, self._history
         if state.finished:
             return state.finished.fate
         if state.failed:
@@ -101,29 +103,27 @@ class StepView:
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return _plain_inputs(self._history, self.state.inputs)
+        return _plain_inputs(self._history, self._state.inputs)
 
     @property
     def output(self) -> Any:
-        return _plain(self._history, self.state.finished.output if self.state.finished else None)
+        return _plain(self._history, self._state.finished.output if self._state.finished else None)
 
     @property
     def seconds(self) -> float:
-        ended = self.state.finished or self.state.failed
-        return max(ended.seconds if ended else 0, sum(call.seconds for call in self.state.calls))
+        ended = self._state.finished or self._state.failed
+        return max(ended.seconds if ended else 0, sum(call.seconds for call in self._state.calls))
 
     @property
-    def spent(self) -> Spent:
-        spent = Spent()
-        for call in self.state.calls:
-            spent.add(call)
-        return spent
+    def cost(self) -> Decimal | None:
+        """In US dollars, or None if a model's price is unknown."""
+        return self._state.spent.cost
 
     @property
     def attempts(self) -> list[Attempt]:
         def attempt(judged: e.AttemptJudged) -> Attempt:
             number = judged.attempt
-            calls = [call for call in self.state.calls if call.attempt == number]
+            calls = [call for call in self._state.calls if call.attempt == number]
             return Attempt(
                 number=number,
                 value=_plain(self._history, judged.value),
@@ -131,14 +131,14 @@ class StepView:
                 call=next((call for call in calls if call.purpose == ANSWER), None),
                 check_calls=tuple(call for call in calls if not call.is_answer),
                 own_calls=tuple(c for c in calls if c.is_answer and c.purpose != ANSWER),
-                turns=tuple(t for t in self.state.turns if t.attempt == number),
-                candidates=tuple(c for c in self.state.candidates if c.attempt == number),
+                turns=tuple(t for t in self._state.turns if t.attempt == number),
+                candidates=tuple(c for c in self._state.candidates if c.attempt == number),
             )
 
-        return [attempt(judged) for judged in self.state.attempts]
+        return [attempt(judged) for judged in self._state.attempts]
 
     def as_json(self) -> dict[str, Any]:
-        finished, failed = self.state.finished, self.state.failed
+        finished, failed = self._state.finished, self._state.failed
         return {
             "path": self.path,
             "kind": self.kind,
@@ -157,8 +157,8 @@ class Task:
     """Something that a person must decide. `value` is plain JSON, ready to be corrected."""
 
     def __init__(self, history: History, state: TaskState) -> None:
-        self.history = history
-        self.state = state
+        self._history = history
+        self._state = state
         opened = state.opened
         self.id: str = state.id
         self.run_id: str = history.id
@@ -170,35 +170,41 @@ class Task:
         self.problems: tuple[Problem, ...] = opened.brief.problems
         self.actions: tuple[Action, ...] = opened.actions
         self.digest: str = state.digest
+        self.workflow: str = history.started.workflow
+        self.editable: bool | tuple[str, ...] = opened.editable
+        self.groups: list[str] = state.groups
+        self.quorum: int = state.quorum
+        self.votes: list[str] = [vote.by.name for vote in state.votes]
+        self.due_at: datetime | None = moment(state.due_at) if state.due_at else None
 
     def __repr__(self) -> str:
         return f"<Task {self.id} {self.kind} at {self.path}: {self.status}>"
 
     @property
     def value(self) -> Any:
-        text = self.state.opened.value
+        text = self._state.opened.value
         return None if text is None else from_json(text)
 
     @property
     def schema(self) -> dict[str, Any] | None:
-        text = self.state.opened.value_schema
+        text = self._state.opened.value_schema
         return None if text is None else from_json(text)
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return _plain_inputs(self.history, self.state.opened.inputs)
+        return _plain_inputs(self._history, self._state.opened.inputs)
 
     @property
     def attempts(self) -> list[Attempt]:
-        step = self.history.steps.get(self.path)
-        return StepView(self.history, step).attempts[: self.state.opened.attempts] if step else []
+        step = self._history.steps.get(self.path)
+        return StepView(self._history, step).attempts[: self._state.opened.attempts] if step else []
 
     def as_json(self) -> dict[str, Any]:
-        state, decided = self.state, self.state.decided
+        state, decided = self._state, self._state.decided
         return {
             "id": self.id,
             "run": self.run_id,
-            "workflow": self.history.started.workflow,
+            "workflow": self.workflow,
             "path": self.path,
             "kind": self.kind,
             "status": self.status,
@@ -208,15 +214,15 @@ class Task:
             "actions": list(self.actions),
             "value": self.value,
             "schema": self.schema,
-            "editable": to_jsonable_python(state.opened.editable),
+            "editable": to_jsonable_python(self.editable),
             "digest": self.digest,
             "input": self.inputs,
             "attempts": [attempt.as_json() for attempt in self.attempts],
-            "groups": state.groups,
-            "quorum": state.quorum,
-            "votes": [vote.by.name for vote in state.votes],
+            "groups": self.groups,
+            "quorum": self.quorum,
+            "votes": self.votes,
             "opened_at": moment(state.opened.at).isoformat(),
-            "due_at": state.due_at and moment(state.due_at).isoformat(),
+            "due_at": self.due_at and self.due_at.isoformat(),
             "withdrawn": state.withdrawn and state.withdrawn.why,
             "decision": decided
             and {
@@ -224,7 +230,7 @@ class Task:
                 "by": decided.by.name,
                 "authenticated": decided.by.authenticated,
                 "reason": decided.reason,
-                "value": _plain(self.history, decided.value),
+                "value": _plain(self._history, decided.value),
                 "at": moment(decided.at).isoformat(),
             },
         }
@@ -233,8 +239,8 @@ class Task:
 class Run(Generic[T]):
     """One run of a workflow."""
 
-    def __init__(self, history: History, codec: Codec | None = None) -> None:
-        self.history = history
+    def __init__(self, history: History, codec: Callable[[], Codec | None] = lambda: None) -> None:
+        self._history = history
         self._codec = codec
         self.id: str = history.id
         self.workflow: str = history.started.workflow
@@ -246,16 +252,17 @@ class Run(Generic[T]):
 
     @cached_property
     def output(self) -> T | None:
-        """None until it has completed. Plain JSON if the run was read without its workflow."""
-        text = self.history.output
-        if text is None or self._codec is None:
-            return _plain(self.history, text)  # type: ignore[no-any-return]
-        return self._codec.decode(as_given(text, self.history.started.files))  # type: ignore[no-any-return]
+        """None until it has completed. Plain JSON if its type is gone, or no longer fits it."""
+        text = self._history.output
+        if text is not None and (codec := self._codec()):
+            with suppress(MisfitError):
+                return cast(T, codec.decode(as_given(text, self._history.started.files)))
+        return cast(T | None, _plain(self._history, text))
 
     @property
     def error(self) -> str | None:
         """Why it failed, or who rejected or cancelled it."""
-        history = self.history
+        history = self._history
         if history.ended and history.ended.failure:
             why = history.ended.failure.message
         elif stop := history.rejection or history.cancellation:
@@ -271,21 +278,21 @@ class Run(Generic[T]):
     @property
     def tasks(self) -> list[Task]:
         """The open tasks that it waits for."""
-        waiting = (task for task in self.history.open_tasks if task.opened.kind != "audit")
-        return [Task(self.history, task) for task in waiting]
+        waiting = (task for task in self._history.open_tasks if task.opened.kind != "audit")
+        return [Task(self._history, task) for task in waiting]
 
     @property
     def steps(self) -> dict[str, StepView]:
         """By path, in the order in which they began."""
-        return {path: StepView(self.history, s) for path, s in list(self.history.steps.items())}
+        return {path: StepView(self._history, s) for path, s in list(self._history.steps.items())}
 
     @property
     def cost(self) -> Decimal | None:
         """In US dollars, or None if a model's price is unknown."""
-        return self.history.spent.cost
+        return self._history.spent.cost
 
     def as_json(self, *, steps: bool = False) -> dict[str, Any]:
-        history, started = self.history, self.history.started
+        history, started = self._history, self._history.started
         summary = {
             "id": self.id,
             "status": self.status,
@@ -307,3 +314,18 @@ class Run(Generic[T]):
             summary["steps"] = [step.as_json() for step in self.steps.values()]
             summary["task_history"] = [Task(history, t).as_json() for t in history.tasks.values()]
         return summary
+
+
+# What lies behind these views is for Handrail's own use, so it is no attribute of theirs.
+
+
+def history_of(view: Run[Any] | Task) -> History:
+    return view._history
+
+
+@overload
+def state_of(view: Task) -> TaskState: ...
+@overload
+def state_of(view: StepView) -> StepState: ...
+def state_of(view: Task | StepView) -> TaskState | StepState:
+    return view._state

@@ -29,9 +29,9 @@ class Check(Generic[T_contra]):
         self.arguments = Arguments(given, prefix=f"{name}.")
         self._given = given
 
-    def __call__(self, value: T_contra) -> Finding:
-        """Run it outside a workflow, as in a test."""
-        return self.declared.fn(value, **self._given)  # type: ignore[no-any-return]
+    def __call__(self, value: T_contra, /, **resources: object) -> Finding:
+        """Run it outside a workflow, as in a test, with your own objects for its resources."""
+        return self.declared.fn(value, **self._given, **resources)  # type: ignore[no-any-return]
 
     def named(self, name: str) -> "Check[T_contra]":
         """The same check, shown under another name."""

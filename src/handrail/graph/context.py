@@ -20,7 +20,7 @@ Asker = Callable[[Any, Prompt, str | None], Any]
 class Context:
     """The place of the step, check, effect or resource that is running."""
 
-    settings: Settings
+    _settings: Settings
     run_id: str = ""
     path: str = ""
     key: str = ""
@@ -36,12 +36,12 @@ class Context:
     @property
     def home(self) -> Path:
         """The folder for this project's state."""
-        return self.settings.home
+        return self._settings.home
 
     @property
     def project(self) -> Path:
         """The folder that holds `flows/` and `handrail.toml`."""
-        return self.settings.project
+        return self._settings.project
 
     @overload
     def ask(self, schema: type[T], prompt: str | Prompt, *, model: str | None = None) -> T: ...

@@ -31,7 +31,7 @@ class Resource:
             raise AttributeError(name)
         raise DefinitionError(
             f"The resource {self._name} is open only inside a run, as a parameter's default. "
-            "To call a step directly, pass it one of your own."
+            "To call a step directly, pass it one of your own. A check takes it after the value."
         )
 
 
@@ -56,6 +56,6 @@ def setting(shape: type[Section], table: str) -> Section:
     """A resource read from `[table]` in `handrail.toml` and from `HANDRAIL_TABLE_*` variables."""
 
     def read() -> Section:
-        return context().settings.section(table, shape)
+        return context()._settings.section(table, shape)
 
     return Resource(table, read, read)  # type: ignore[return-value]

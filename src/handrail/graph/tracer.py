@@ -166,7 +166,7 @@ def trace(body: Callable[..., Any], inputs: Sequence[Input], declared_at: str) -
     try:
         scope = tracer.scope("", inputs, body)
     except DefinitionError as error:
-        if error.located:
+        if error._located:
             raise
         raise DefinitionError(str(error), _users_line(error) or declared_at) from None
     finally:

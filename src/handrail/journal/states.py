@@ -32,6 +32,13 @@ class StepState:
     """How often the effect is known to have been done. More than once takes a decision."""
 
     @property
+    def spent(self) -> "Spent":
+        spent = Spent()
+        for call in self.calls:
+            spent.add(call)
+        return spent
+
+    @property
     def was_undone(self) -> bool:
         """In a fork: whether the run before it took the effect back."""
         return self.raised is not None and self.raised.outcome == "undone"

@@ -144,7 +144,7 @@ def _judged(history: History, path: str, truth: Truth | None, wrong_input: bool)
         truth="right_on_wrong_input" if truth == "wrong" and wrong_input else truth,
         wrong_input=wrong_input or truth == "right_on_wrong_input",
         attempts=[Attempt(accepted=not problems_of(tried.verdicts)) for tried in state.attempts],
-        cost=view.spent.cost,
+        cost=view.cost,
     )
     cause = state.failed.failure.cause if state.failed else None
     if step.truth == "wrong":

@@ -10,8 +10,8 @@ from prefect.client.orchestration import SyncPrefectClient
 from prefect.flow_runs import suspend_flow_run
 from prefect.input import Keyset, RunInput, create_flow_run_input
 
-from handrail.engine.engine import Engine
-from handrail.engine.views import Run
+from handrail.engine.internal import InternalEngine
+from handrail.engine.views import Run, state_of
 from handrail.errors import DecisionError, InputError
 from handrail.orchestration import forms
 from handrail.orchestration.forms import Refusal
@@ -23,7 +23,7 @@ _ANSWER = re.compile(rf"{_INPUT_PREFIX}(?P<task>.+)-[0-9a-f]+-response")
 
 def suspend(run: Run[Any], refusal: Refusal | None, inbox: str | None) -> None:
     """Ends the process. The form is for one task: the first that a bare name can decide."""
-    task = min(run.tasks, key=lambda task: task.state.needs_identity)
+    task = min(run.tasks, key=lambda task: state_of(task).needs_identity)
     schema = forms.schema_of(task, refusal)
     description = forms.description_of(task, refusal, len(run.tasks) - 1, inbox)
 
@@ -38,7 +38,9 @@ def suspend(run: Run[Any], refusal: Refusal | None, inbox: str | None) -> None:
     suspend_flow_run(wait_for_input=Form, key=f"{PAUSE_PREFIX}{task.id}-{secrets.token_hex(4)}")
 
 
-def take_answers(engine: Engine, client: SyncPrefectClient, flow_run_id: UUID) -> Refusal | None:
+def take_answers(
+    engine: InternalEngine, client: SyncPrefectClient, flow_run_id: UUID
+) -> Refusal | None:
     """An answer is deleted only once the journal has it, so a crash in between loses nothing."""
     refusal = None
     for stored in client.filter_flow_run_input(flow_run_id, _INPUT_PREFIX, 200, set()):

@@ -8,7 +8,7 @@ from prefect import get_client
 from prefect.context import FlowRunContext
 from pydantic_core import to_json
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.views import Run
 from handrail.errors import InputError
 from handrail.graph.workflows import Workflow
@@ -36,7 +36,7 @@ def run_in_flow(
         digest = hashlib.sha256(to_json(sorted(inputs.items()), serialize_unknown=True))
         key = f"prefect:{flow_run_id}:{digest.hexdigest()[:16]}"
 
-    with Engine(observers=[TaskRuns()]) as engine:
+    with InternalEngine(observers=[TaskRuns()]) as engine:
         known = engine.journal.find(workflow.name, key)
         run = engine.submit(workflow, inputs, key=key)
         if known and run.status == "failed":

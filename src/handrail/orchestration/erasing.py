@@ -7,14 +7,14 @@ from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterFlowRunId
 from prefect.exceptions import ObjectNotFound
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.orchestration import summaries
 from handrail.orchestration.launchers import runs_of
 from handrail.orchestration.sweeping import Passed
 
 
 def follow_erasure(
-    engine: Engine, client: SyncPrefectClient, flow_run_id: UUID, inbox: str | None
+    engine: InternalEngine, client: SyncPrefectClient, flow_run_id: UUID, inbox: str | None
 ) -> bool:
     """False if it must wait for the flow run to end.
 

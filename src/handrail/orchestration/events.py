@@ -5,14 +5,16 @@ from uuid import UUID
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.events import Event
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.views import moment
 from handrail.journal.journal import ErasedError
 from handrail.journal.tables import NoticeRow
 from handrail.orchestration.launchers import flow_run_of
 
 
-def emit(engine: Engine, client: SyncPrefectClient, notice: NoticeRow, inbox: str | None) -> None:
+def emit(
+    engine: InternalEngine, client: SyncPrefectClient, notice: NoticeRow, inbox: str | None
+) -> None:
     """An event holds ids and names from the code: Prefect keeps it, and erasing cannot reach it."""
     try:
         history = engine.journal.read(notice.run_id)

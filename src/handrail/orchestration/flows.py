@@ -18,7 +18,7 @@ from prefect.states import Completed, Crashed, Failed
 from pydantic import TypeAdapter, ValidationError
 
 from handrail.engine.calling import in_thread
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.views import Run
 from handrail.errors import DefinitionError, HandrailError, InputError
@@ -119,11 +119,11 @@ def _run(
     workflow: AnyWorkflow, client: SyncPrefectClient, flow_run: FlowRun, given: Mapping[str, Any]
 ) -> State[Any]:
     launcher = launcher_of(flow_run.id)
-    with Engine(observers=[shown := TaskRuns()]) as engine:
+    with InternalEngine(observers=[shown := TaskRuns()]) as engine:
         inbox = inbox_url(engine.settings)
         refusal = None
         if (run_id := _run_of(engine, flow_run)) is None:
-            run = engine.submit(workflow, given, key=launcher, launcher=launcher)
+            run = engine.launch(workflow, given, key=launcher, launcher=launcher)
         else:
             shown.recall(client, flow_run.id)
             refusal = asking.take_answers(engine, client, flow_run.id)
@@ -141,14 +141,14 @@ def _run(
     return states.final_state(run)
 
 
-def _run_of(engine: Engine, flow_run: FlowRun) -> str | None:
+def _run_of(engine: InternalEngine, flow_run: FlowRun) -> str | None:
     if rows := runs_of(engine.journal.database, flow_run.id):
         return rows[0].id
     adopted = (tag.removeprefix(ADOPTS_TAG) for tag in flow_run.tags if tag.startswith(ADOPTS_TAG))
     return next(adopted, None)
 
 
-def _until_at_rest(engine: Engine, run: Run[Any], launcher: str) -> Run[Any]:
+def _until_at_rest(engine: InternalEngine, run: Run[Any], launcher: str) -> Run[Any]:
     """Another process may hold the run, or be dead with time left on its lease."""
     while run.status == "running":
         run = engine.wake(run.id, launcher=launcher)
@@ -161,7 +161,7 @@ def _sweep(
     sweep: Sweep, client: SyncPrefectClient, flow_run: FlowRun, given: Mapping[str, Any]
 ) -> State[Any]:
     past = client.read_flow_run_states(flow_run.id)
-    with Engine() as engine:
+    with InternalEngine() as engine:
         sweeping, fault = Sweeping(engine, sweep, flow_run.id), None
         if states.was_retried(past):
             sweeping.retry_failed()

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from handrail.engine.corrections import UNCHANGED
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.reviewers import describe_policy
-from handrail.engine.views import Task
+from handrail.engine.views import Task, state_of
 from handrail.errors import DecisionError
 from handrail.exact_json import read_json
 from handrail.orchestration.markdown import link, literal
@@ -66,7 +66,7 @@ def schema_of(task: Task, refusal: Refusal | None) -> dict[str, Any]:
         "task": {"title": "Task", "enum": [task.id], "default": task.id}
     }
     required = ["task"]
-    if not task.state.needs_identity:
+    if not state_of(task).needs_identity:
         properties |= {
             "action": {"title": "Decision", "enum": list(task.actions)},
             "name": {"title": "Your name", "description": "Recorded as unauthenticated."},
@@ -104,9 +104,9 @@ def description_of(task: Task, refusal: Refusal | None, others: int, inbox: str 
         parts.append(_facts({n: v for n, v in facts.items() if n not in offered}))
 
     where = link(task.id, inbox, f"tasks/{task.id}")
-    if task.state.needs_identity:
+    if state_of(task).needs_identity:
         parts.append(
-            f"**This form cannot decide it.** It needs {literal(describe_policy(task.state))}, "
+            f"**This form cannot decide it.** It needs {literal(describe_policy(state_of(task)))}, "
             f"and Prefect does not say who you are. Decide task {where} in the inbox."
         )
     else:
@@ -118,7 +118,7 @@ def description_of(task: Task, refusal: Refusal | None, others: int, inbox: str 
     return "\n\n".join(filter(None, parts))
 
 
-def decide(engine: Engine, task: Task, answer: Answer) -> None:
+def decide(engine: InternalEngine, task: Task, answer: Answer) -> None:
     """Store the answer as a decision, or raise the reason why it is none."""
     if answer.get("task") != task.id:
         raise DecisionError(f"The answer was not for task {task.id}.")
@@ -155,8 +155,8 @@ def _value(task: Task, answer: Answer) -> object:
 
 
 def _fields(task: Task) -> list[_Field]:
-    editable, schema, value = task.state.opened.editable, task.schema or {}, task.value
-    if task.state.needs_identity or not (editable or ("done" in task.actions and schema)):
+    editable, schema, value = task.editable, task.schema or {}, task.value
+    if state_of(task).needs_identity or not (editable or ("done" in task.actions and schema)):
         return []
     if not schema.get("properties") or not isinstance(value, dict | None):
         return [_Field(None, value, _takes_text(schema, schema))]

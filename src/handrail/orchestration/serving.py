@@ -19,7 +19,7 @@ import httpx2
 from filelock import FileLock, Timeout
 
 from handrail.engine.calling import in_thread
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import HandrailError, InputError
 from handrail.orchestration import environment
 from handrail.orchestration.children import Child
@@ -33,12 +33,15 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _SERVER_START_SECONDS = 300
+_INBOX_START_SECONDS = 60
 _HAND_BACK_SECONDS = 15
 
 
 class Inbox(NamedTuple):
     port: int
     url: str
+    own_url: str
+    """Where it listens, which is not `url` behind a proxy."""
 
 
 def up(
@@ -63,7 +66,7 @@ def up(
         variables = _adopt(environment.for_own_server(linked, settings, options, port))
 
     with _until_stopped() as stack:
-        engine, children = stack.enter_context(Engine()), []
+        engine, children = stack.enter_context(InternalEngine()), []
         if not api:
             say("Starting Prefect…")
             stack.enter_context(_sole_use_of_home(settings))
@@ -74,7 +77,10 @@ def up(
 
         project.declared_in(settings.project)
         if not api:
-            _await_server(children[0], variables["PREFECT_API_URL"])
+            if not _comes_up(children[0], variables["PREFECT_API_URL"], _SERVER_START_SECONDS):
+                raise HandrailError(
+                    f"The Prefect server did not start. See {children[0].log_file}."
+                )
             variables["PREFECT_UI_URL"] = _current_ui(variables["PREFECT_UI_URL"])
         with _client() as client:
             names = deploying.deploy(client, settings, options.pool)
@@ -89,6 +95,7 @@ def up(
             arguments = ["handrail", "inbox", "--port", str(inbox.port)]
             with_link = inherited | {"PREFECT_UI_URL": variables["PREFECT_UI_URL"]}
             children.append(stack.enter_context(Child("inbox", arguments, with_link)))
+            _comes_up(children[-1], inbox.own_url, _INBOX_START_SECONDS)
         say("Ready. Ctrl-C stops it all; runs carry on at the next start.")
         _supervise(engine, options, children)
 
@@ -106,7 +113,7 @@ def work(settings: Settings, options: PrefectOptions) -> None:
     if not (settings.project / "flows").is_dir():
         raise InputError(f"{settings.project} has no flows/. Start the worker in your project.")
     with _until_stopped() as stack:
-        engine = stack.enter_context(Engine())
+        engine = stack.enter_context(InternalEngine())
         worker = stack.enter_context(_worker(engine, options, variables))
         _supervise(engine, options, [worker])
 
@@ -116,7 +123,7 @@ def watchdog(settings: Settings, options: PrefectOptions, once: bool) -> None:
     from handrail.orchestration.watchdog import Watchdog
 
     with _until_stopped() as stack:
-        engine = stack.enter_context(Engine())
+        engine = stack.enter_context(InternalEngine())
         if once:
             Watchdog(engine, stack.enter_context(_client()), options).patrol()
         else:
@@ -128,15 +135,15 @@ def _server(settings: Settings, variables: Mapping[str, str], port: int) -> Chil
     return Child("Prefect server", arguments, variables, settings.home / "logs" / "server.log")
 
 
-def _await_server(child: Child, api: str) -> None:
-    give_up = time.monotonic() + _SERVER_START_SECONDS
+def _comes_up(child: Child, url: str, seconds: float) -> bool:
+    give_up = time.monotonic() + seconds
     with httpx2.Client(trust_env=False) as client:
         while not child.has_ended and time.monotonic() < give_up:
             with suppress(httpx2.TransportError):
-                if client.get(f"{api}/health").is_success:
-                    return
+                if client.get(f"{url}/health").is_success:
+                    return True
             time.sleep(0.2)
-    raise HandrailError(f"The Prefect server did not start. See {child.log_file}.")
+    return False
 
 
 def _current_ui(origin: str) -> str:
@@ -149,7 +156,7 @@ def _current_ui(origin: str) -> str:
 
 @contextmanager
 def _worker(
-    engine: Engine,
+    engine: InternalEngine,
     options: PrefectOptions,
     variables: Mapping[str, str],
     log_file: Path | None = None,
@@ -173,7 +180,7 @@ def _worker(
     wait([in_thread(hand_back)], _HAND_BACK_SECONDS)
 
 
-def _supervise(engine: Engine, options: PrefectOptions, children: Sequence[Child]) -> None:
+def _supervise(engine: InternalEngine, options: PrefectOptions, children: Sequence[Child]) -> None:
     """The watchdog has a thread of its own, as it may wait long for a server that is away."""
     stop = threading.Event()
     patrolling = in_thread(lambda: _keep_patrolling(engine, options, stop))
@@ -187,7 +194,9 @@ def _supervise(engine: Engine, options: PrefectOptions, children: Sequence[Child
         stop.set()
 
 
-def _keep_patrolling(engine: Engine, options: PrefectOptions, stop: threading.Event) -> None:
+def _keep_patrolling(
+    engine: InternalEngine, options: PrefectOptions, stop: threading.Event
+) -> None:
     from handrail.orchestration.watchdog import Watchdog
 
     fault, next_survey = None, 0.0

@@ -9,8 +9,8 @@ from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
 from prefect.client.schemas.filters import ArtifactFilter, ArtifactFilterKey
 
-from handrail.engine.engine import Engine
-from handrail.engine.views import Run, Task
+from handrail.engine.internal import InternalEngine
+from handrail.engine.views import Run, Task, history_of, state_of
 from handrail.journal.journal import ErasedError
 from handrail.journal.tables import RunRow
 from handrail.orchestration.markdown import link, literal, table
@@ -39,7 +39,7 @@ def publish_run(
 
 
 def publish_sweep(
-    engine: Engine,
+    engine: InternalEngine,
     client: SyncPrefectClient,
     flow_run_id: UUID,
     rows: Sequence[RunRow],
@@ -50,26 +50,27 @@ def publish_sweep(
 
 
 def of_run(run: Run[Any], inbox: str | None) -> str:
-    spent, steps = run.history.spent, list(run.steps.values())
+    history = history_of(run)
+    spent, steps = history.spent, list(run.steps.values())
     parts = [
         f"## {run.status.capitalize()}",
         f"Run {link(run.id, inbox, f'runs/{run.id}')} of {literal(run.workflow)}. "
         f"Model calls: {spent.calls}. Tokens: {spent.tokens}. Cost: {dollars(run.cost)}.",
     ]
-    if run.history.started.model:
-        parts.append(f"Model: {literal(run.history.started.model)}")
+    if history.started.model:
+        parts.append(f"Model: {literal(history.started.model)}")
     if run.error:
         parts.append(literal(run.error))
-    if run.history.output:
-        parts.append(f"Output: {literal(run.history.output)}")
+    if history.output:
+        parts.append(f"Output: {literal(history.output)}")
 
     rows = [
-        (literal(step.path), step.kind, step.fate, f"{step.seconds:.2f}", dollars(step.spent.cost))
+        (literal(step.path), step.kind, step.fate, f"{step.seconds:.2f}", dollars(step.cost))
         for step in steps
     ]
     parts += _section("Steps", ("Step", "Kind", "Fate", "Seconds", "Cost"), rows)
 
-    tasks = [Task(run.history, state) for state in run.history.tasks.values()]
+    tasks = [Task(history, state) for state in history.tasks.values()]
     asked = [(_task_link(task, inbox), literal(task.reason), _outcome(task)) for task in tasks]
     return "\n\n".join(parts + _section("Tasks", ("Task", "Why", "Outcome"), asked))
 
@@ -85,7 +86,9 @@ def tally(rows: Sequence[RunRow], passed: Passed) -> str:
     return ", ".join(f"{count} {what}" for what, count in counts.items()) or "Nothing new"
 
 
-def _of_sweep(engine: Engine, rows: Sequence[RunRow], passed: Passed, inbox: str | None) -> str:
+def _of_sweep(
+    engine: InternalEngine, rows: Sequence[RunRow], passed: Passed, inbox: str | None
+) -> str:
     def note(row: RunRow) -> str:
         try:
             run = engine.get_run(row.id)
@@ -125,7 +128,7 @@ def _task_link(task: Task, inbox: str | None) -> str:
 
 
 def _outcome(task: Task) -> str:
-    if not (decided := task.state.decided):
+    if not (decided := state_of(task).decided):
         return task.status
     mark = "" if decided.by.authenticated else " (unauthenticated)"
     return f"{past(decided.action)} by {literal(decided.by.name)}{mark}"

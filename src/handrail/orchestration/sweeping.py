@@ -9,7 +9,7 @@ from functools import partial
 from uuid import UUID
 
 from handrail.engine.calling import in_thread
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import HandrailError, InputError, JournalError
 from handrail.journal import events as e
 from handrail.journal.journal import ErasedError
@@ -29,7 +29,7 @@ class Passed:
 
 
 class Sweeping:
-    def __init__(self, engine: Engine, sweep: Sweep, flow_run_id: UUID) -> None:
+    def __init__(self, engine: InternalEngine, sweep: Sweep, flow_run_id: UUID) -> None:
         self.passed = Passed()
         self._engine = engine
         self._sweep = sweep
@@ -85,7 +85,7 @@ class Sweeping:
 
     def _submit(self, item: Item) -> None:
         workflow = self._sweep.workflow
-        self._engine.submit(workflow, item.inputs, key=item.key, launcher=self._launcher)
+        self._engine.launch(workflow, item.inputs, key=item.key, launcher=self._launcher)
 
     def _wake_decided(self) -> None:
         """While this flow run lives, nothing else carries its runs on."""

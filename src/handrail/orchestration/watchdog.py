@@ -23,7 +23,7 @@ from prefect.states import Cancelled, Failed, Scheduled
 
 from handrail.audit.erasure import ERASURE_NOTICE
 from handrail.engine import tasks
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import DecisionError, HandrailError
 from handrail.journal import events as e
 from handrail.journal import notices, owners
@@ -54,7 +54,9 @@ _FAILURES_WATCHED = timedelta(days=1)
 
 
 class Watchdog:
-    def __init__(self, engine: Engine, client: SyncPrefectClient, options: PrefectOptions) -> None:
+    def __init__(
+        self, engine: InternalEngine, client: SyncPrefectClient, options: PrefectOptions
+    ) -> None:
         self._engine = engine
         self._database = engine.journal.database
         self._client = client

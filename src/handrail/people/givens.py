@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from handrail.engine.documents import SCHEME
-from handrail.engine.views import Task
+from handrail.engine.files import SCHEME
+from handrail.engine.views import Task, history_of, state_of
 from handrail.journal.records import StoredFile
 
 LONG_TEXT = 80
@@ -14,14 +14,14 @@ LONG_TEXT = 80
 
 def files_of(task: Task) -> list[StoredFile]:
     """Those that this step was given, if it was given any: a run may hold a whole batch."""
-    files = task.history.started.files
-    given = "".join(task.state.opened.inputs.values())
+    files = history_of(task).started.files
+    given = "".join(state_of(task).opened.inputs.values())
     return [file for file in files if file.digest in given] or list(files)
 
 
 def inputs_of(task: Task) -> Iterator[tuple[str, str, Any]]:
     """The step's and then the run's, without files, repeats and the value to approve."""
-    opened, of_run = task.state.opened, task.history.started.inputs
+    opened, of_run = state_of(task).opened, history_of(task).started.inputs
     of_step = {
         name: text
         for name, text in opened.inputs.items()

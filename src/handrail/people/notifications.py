@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import BaseModel, BeforeValidator
 
 from handrail.engine.deadlines import DEADLINE
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import HandrailError, InputError
 from handrail.journal import events as e
 from handrail.journal import notices
@@ -61,7 +61,7 @@ class Message:
 
 
 class Notifier:
-    def __init__(self, engine: Engine, inbox_address: str) -> None:
+    def __init__(self, engine: InternalEngine, inbox_address: str) -> None:
         self._engine = engine
         self._address = inbox_address
         self._options = options = engine.settings.section("notifications", NotificationOptions)

@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from typing import Literal
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.reviewers import Reviewer, conflict_of, require_authority
-from handrail.engine.views import Task
+from handrail.engine.views import Task, history_of, state_of
 from handrail.errors import DecisionError, HandrailError
 from handrail.journal import listing
 from handrail.journal.listing import Tally, TaskFilter
@@ -21,7 +21,7 @@ _LOOK_AHEAD = 100
 class Queue:
     """The open tasks that pass a filter, as one person finds them at one moment."""
 
-    def __init__(self, engine: Engine, account: Account, wanted: TaskFilter) -> None:
+    def __init__(self, engine: InternalEngine, account: Account, wanted: TaskFilter) -> None:
         self._engine = engine
         self._database = engine.journal.database
         self._account = account
@@ -78,10 +78,10 @@ class Queue:
             task = self._engine.get_task(row.id)
         except HandrailError:
             return False  # One damaged run must not stop the queue.
-        return conflict_of(task.history, task.state, self._account.name) is None
+        return conflict_of(history_of(task), state_of(task), self._account.name) is None
 
 
-def approve_unopened(engine: Engine, task_id: str, by: Reviewer) -> str:
+def approve_unopened(engine: InternalEngine, task_id: str, by: Reviewer) -> str:
     """Approve from a list, and give the id of the run, which is still to be carried on."""
     task = engine.get_task(task_id)
     if not ((row := listing.find_task(engine.journal.database, task.id)) and _is_plain(row)):
@@ -93,7 +93,7 @@ def approve_unopened(engine: Engine, task_id: str, by: Reviewer) -> str:
 def bar_to_deciding(account: Account, task: Task) -> str | None:
     """The engine's own words for why it would take no decision from this person."""
     try:
-        require_authority(task.state, account.as_reviewer())
+        require_authority(state_of(task), account.as_reviewer())
     except DecisionError as error:
         return str(error)
     return None

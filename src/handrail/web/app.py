@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.web.api import routes as api
 from handrail.web.chores import Chores
 from handrail.web.context import Inbox, posted
@@ -21,7 +21,7 @@ from handrail.web.rendering import STATIC, THEME, templates
 _SECONDS_TO_FINISH = 5
 
 
-def create_app(engine: Engine, options: InboxOptions | None = None) -> FastAPI:
+def create_app(engine: InternalEngine, options: InboxOptions | None = None) -> FastAPI:
     inbox = Inbox(engine, options or InboxOptions.of(engine.settings))
     chores = Chores(engine, inbox.options, inbox.carrier)
 

@@ -9,7 +9,7 @@ import queue
 import threading
 import time
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import HandrailError
 
 log = logging.getLogger("handrail.inbox")
@@ -18,7 +18,7 @@ _REST_SECONDS = 60
 
 
 class Carrier:
-    def __init__(self, engine: Engine, at_once: int) -> None:
+    def __init__(self, engine: InternalEngine, at_once: int) -> None:
         self._engine = engine
         self._queue: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._queued: set[str] = set()

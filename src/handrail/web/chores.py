@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import HandrailError
 from handrail.journal import listing
 from handrail.journal.journal import is_owned
@@ -22,7 +22,7 @@ _DRIFT_TURNS = 30
 class Chores:
     """Each has a thread of its own, so that a slow mail server delays no deadline."""
 
-    def __init__(self, engine: Engine, options: InboxOptions, carrier: Carrier) -> None:
+    def __init__(self, engine: InternalEngine, options: InboxOptions, carrier: Carrier) -> None:
         self._engine = engine
         self._carrier = carrier
         self._idle: set[tuple[str, int]] = set()

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from starlette.datastructures import FormData
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.people.accounts import Account, Accounts
 from handrail.people.credentials import Credentials
 from handrail.people.signing_in import Passwords
@@ -18,7 +18,7 @@ _MOST_FIELDS = 50_000
 
 
 class Inbox:
-    def __init__(self, engine: Engine, options: InboxOptions) -> None:
+    def __init__(self, engine: InternalEngine, options: InboxOptions) -> None:
         self.engine = engine
         self.options = options
         self.database = engine.journal.database

@@ -43,8 +43,10 @@ class InboxOptions(BaseModel):
 
     @property
     def address(self) -> str:
-        if self.url:
-            return self.url.rstrip("/")
+        return self.url.rstrip("/") if self.url else self.own_address
+
+    @property
+    def own_address(self) -> str:
         host = "127.0.0.1" if self.host in ("0.0.0.0", "::") else self.host
         return f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
 

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from handrail import wording
 from handrail.engine.deadlines import DEADLINE
+from handrail.engine.views import state_of
 from handrail.people.changes import in_words
 from handrail.web.forms import shown
 from handrail.web.views.attempts import branches, with_unfinished
@@ -50,7 +51,7 @@ def templates() -> Environment:
         auto_reload=False,
     )
     environment.filters.update({one.__name__: one for one in _FILTERS})
-    environment.globals["deadline"] = DEADLINE
+    environment.globals.update(deadline=DEADLINE, state_of=state_of)
     # In the address of each static file, so that a browser may keep it until it changes.
     content = b"".join(file.read_bytes() for file in [THEME, *sorted(STATIC.iterdir())])
     environment.globals["release"] = sha256(content).hexdigest()[:10]

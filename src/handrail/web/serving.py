@@ -8,14 +8,14 @@ from contextlib import suppress
 
 import uvicorn
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import InputError
 from handrail.people.signing_in import first_link
 from handrail.web.app import create_app
 from handrail.web.options import ADDRESS_FILE, InboxOptions
 
 
-def serve(engine: Engine, *, host: str | None = None, port: int | None = None) -> None:
+def serve(engine: InternalEngine, *, host: str | None = None, port: int | None = None) -> None:
     """Until Ctrl-C or SIGTERM."""
     options = InboxOptions.of(engine.settings, host=host, port=port)
     with listen(options) as listener:
@@ -57,7 +57,9 @@ def listen(options: InboxOptions) -> socket.socket:
     return listener
 
 
-def server_for(engine: Engine, options: InboxOptions, listener: socket.socket) -> uvicorn.Server:
+def server_for(
+    engine: InternalEngine, options: InboxOptions, listener: socket.socket
+) -> uvicorn.Server:
     app = create_app(engine, options.model_copy(update={"port": listener.getsockname()[1]}))
     config = uvicorn.Config(
         app,

@@ -17,8 +17,8 @@ from pydantic_core import from_json, to_json
 from handrail.documents import Document
 from handrail.engine import values
 from handrail.engine.checking import judge
-from handrail.engine.engine import Engine
 from handrail.engine.execution import Execution
+from handrail.engine.internal import InternalEngine
 from handrail.engine.paths import address_of
 from handrail.engine.signals import Failed
 from handrail.engine.visits import Visit
@@ -126,7 +126,9 @@ def probe(
     return found
 
 
-def _right_answers(engine: Engine, evaluation: Evaluation, labels: Labels) -> Iterator[_Answer]:
+def _right_answers(
+    engine: InternalEngine, evaluation: Evaluation, labels: Labels
+) -> Iterator[_Answer]:
     """One for each step of a case, be it one that the checks passed or refused."""
     cases = {case.id: case for case in evaluation.cases}
     done = set()
@@ -157,7 +159,11 @@ def _whole(node: Node, label: Any) -> Json:
 
 
 def _trials(
-    engine: Engine, labels: Labels, node: ModelNode, answer: _Answer, seen: dict[str, list[Any]]
+    engine: InternalEngine,
+    labels: Labels,
+    node: ModelNode,
+    answer: _Answer,
+    seen: dict[str, list[Any]],
 ) -> list[_Trial]:
     matcher = labels.matcher(answer.path).ignoring_nothing()
     run = Execution(engine.services, engine.journal.visit(answer.run))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from handrail.engine.calling import in_thread
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.loading import AnyWorkflow
 from handrail.engine.resources import resources_of
 from handrail.errors import InputError
@@ -49,8 +49,8 @@ class Rehearsal:
                 )
             waiting += resources_of(resource._stand_in).values()
 
-    def engine(self, home: Path) -> Engine:
-        return Engine(
+    def engine(self, home: Path) -> InternalEngine:
+        return InternalEngine(
             home=home,
             database_url=f"sqlite:///{home / JOURNAL}",
             project=self.settings.project,
@@ -60,7 +60,7 @@ class Rehearsal:
         )
 
     @contextmanager
-    def scratch(self, copy_of: Path | None = None) -> Iterator[Engine]:
+    def scratch(self, copy_of: Path | None = None) -> Iterator[InternalEngine]:
         """Nothing of it is kept. Its journal is empty, or a `copy_of` an evaluation's."""
         with tempfile.TemporaryDirectory(prefix="handrail-", ignore_cleanup_errors=True) as home:
             if copy_of:

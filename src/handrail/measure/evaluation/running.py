@@ -16,8 +16,9 @@ from filelock import FileLock, Timeout
 
 import handrail
 from handrail.engine import starting
-from handrail.engine.documents import SCHEME
-from handrail.engine.engine import Engine
+from handrail.engine.files import SCHEME
+from handrail.engine.internal import InternalEngine
+from handrail.engine.views import history_of
 from handrail.errors import InputError
 from handrail.journal.history import History
 from handrail.measure.evaluation.cases import read_cases
@@ -120,16 +121,16 @@ def _same_cases(one: Evaluation, other: Evaluation) -> bool:
     return content(one) == content(other)
 
 
-def _run(engine: Engine, rehearsal: Rehearsal, case: Case, repeat: int) -> History:
+def _run(engine: InternalEngine, rehearsal: Rehearsal, case: Case, repeat: int) -> History:
     key = f"{_digest([case.id])}#{repeat}"
     if (run_id := engine.journal.find(rehearsal.workflow.name, key)) is None:
-        return engine.submit(rehearsal.workflow, case.input, key=key).history
+        return history_of(engine.submit(rehearsal.workflow, case.input, key=key))
 
     history = engine.journal.read(run_id)
     failure = history.ended.failure if history.ended else None
     # Trying any other failure again would keep the lucky tries, and flatter the workflow.
     if history.status == "running" or (failure and failure.cause == "infrastructure"):
-        return engine.resume(run_id).history
+        return history_of(engine.resume(run_id))
     return history
 
 

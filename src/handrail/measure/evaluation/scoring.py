@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from handrail.engine.documents import as_given
+from handrail.engine.files import as_given
 from handrail.engine.paths import address_of
 from handrail.engine.views import Run, StepView
 from handrail.journal.history import History

@@ -12,7 +12,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.journal import events as e
 from handrail.journal.history import History
 from handrail.measure.production import outlines
@@ -31,7 +31,7 @@ class _Memory(BaseModel):
     series: dict[str, Series] = {}
 
 
-def look(engine: Engine) -> list[e.DriftFound]:
+def look(engine: InternalEngine) -> list[e.DriftFound]:
     """Take in what has happened since the last call, and give the rises that it shows.
 
     Calling it more often raises no more false alarms.
@@ -77,7 +77,7 @@ def _rises(
                 yield run_id, e.DriftFound(at=now, address=address, measure=measure, **vars(rise))
 
 
-def _tell(engine: Engine, run_id: str, found: e.DriftFound) -> bool:
+def _tell(engine: InternalEngine, run_id: str, found: e.DriftFound) -> bool:
     def compose(history: History) -> list[e.Event]:
         known = {(x.address, x.measure) for x in history.events if isinstance(x, e.DriftFound)}
         return [] if (found.address, found.measure) in known else [found]

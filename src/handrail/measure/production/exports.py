@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from handrail.engine.documents import reference
-from handrail.engine.engine import Engine
+from handrail.engine.files import reference
+from handrail.engine.internal import InternalEngine
 from handrail.errors import InputError
 from handrail.journal.history import History
 from handrail.journal.records import Json
@@ -20,7 +20,9 @@ from handrail.measure.production.truths import audit_of, histories, settled
 _ALL = 10**9
 
 
-def export_cases(engine: Engine, workflow: str, file: Path, only: str | None) -> Counter[str]:
+def export_cases(
+    engine: InternalEngine, workflow: str, file: Path, only: str | None
+) -> Counter[str]:
     """Counts the `audits` and `corrections` written, and the audits that left `no_truth`.
 
     Each run's documents go into a folder beside the file.
@@ -86,7 +88,7 @@ def _changed(shown: Any, right: Any) -> Any:
     return {name: value for name, value in right.items() if shown.get(name) != value}
 
 
-def _reader(engine: Engine, history: History, file: Path) -> Callable[[Json], Any]:
+def _reader(engine: InternalEngine, history: History, file: Path) -> Callable[[Json], Any]:
     def read(text: Json) -> Any:
         for stored in history.started.files:
             if (quoted := json.dumps(reference(stored), ensure_ascii=False)) in text:

@@ -2,7 +2,7 @@
 
 from typing import cast, get_args
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.engine.reviewers import Reviewer, actor
 from handrail.errors import InputError
 from handrail.journal import events as e
@@ -10,7 +10,9 @@ from handrail.journal.history import History
 from handrail.measure.blame import Truth
 
 
-def mark_step(engine: Engine, run_id: str, path: str, mark: str, by: Reviewer | str) -> None:
+def mark_step(
+    engine: InternalEngine, run_id: str, path: str, mark: str, by: Reviewer | str
+) -> None:
     """Record whether a finished step's output was right. A later mark replaces an earlier one."""
     if mark not in get_args(Truth):
         raise InputError(f"{mark!r:.60} is not a mark. Use one of: {', '.join(get_args(Truth))}.")

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from pydantic_core import to_jsonable_python
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.measure.faults import Faults, find_faults
 from handrail.measure.production import outlines
 from handrail.measure.production.outlines import Outcome, Outline
@@ -101,7 +101,7 @@ class Overview:
         return shown
 
 
-def overview(engine: Engine, workflow: str, days: int) -> Overview:
+def overview(engine: InternalEngine, workflow: str, days: int) -> Overview:
     every, since = _outlines(engine, workflow, days), _since(engine, days)
     figures = _figures(every)
     length = 1 if days <= _MOST_PERIODS else 7 * math.ceil(days / 7 / _MOST_PERIODS)
@@ -123,7 +123,9 @@ def overview(engine: Engine, workflow: str, days: int) -> Overview:
     )
 
 
-def selected(engine: Engine, workflow: str, days: int, selection: Selection) -> list[Outline]:
+def selected(
+    engine: InternalEngine, workflow: str, days: int, selection: Selection
+) -> list[Outline]:
     """Newest first."""
     every = _outlines(engine, workflow, days)[::-1]
     if selection.which != "first_bad":
@@ -133,12 +135,12 @@ def selected(engine: Engine, workflow: str, days: int, selection: Selection) -> 
     return [outline for outline in every if outline.id in wanted]
 
 
-def _since(engine: Engine, days: int) -> int:
+def _since(engine: InternalEngine, days: int) -> int:
     """A midnight, in UTC."""
     return int(engine.services.clock.now() // DAY + 1 - days) * DAY
 
 
-def _outlines(engine: Engine, workflow: str, days: int) -> list[Outline]:
+def _outlines(engine: InternalEngine, workflow: str, days: int) -> list[Outline]:
     return outlines.started_since(engine.journal, workflow, _since(engine, days), MOST_RUNS)
 
 
@@ -154,7 +156,7 @@ def _periods(every: Sequence[Outline], since: int, days: int, length: int) -> li
     ]
 
 
-def _faults(engine: Engine, every: Sequence[Outline]) -> Faults:
+def _faults(engine: InternalEngine, every: Sequence[Outline]) -> Faults:
     judged = [
         outline.id
         for outline in every

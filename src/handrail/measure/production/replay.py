@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from pydantic_core import from_json
 
-from handrail.engine.documents import Documents
-from handrail.engine.engine import Engine
-from handrail.engine.views import Run
+from handrail.engine.files import Documents
+from handrail.engine.internal import InternalEngine
+from handrail.engine.views import Run, history_of
 from handrail.errors import InputError
 from handrail.journal.history import History
 from handrail.measure.evaluation.labels import Labels
@@ -35,7 +35,7 @@ class Replayed:
 
 
 def replay(
-    production: Engine,
+    production: InternalEngine,
     rehearsal: Rehearsal,
     last: int,
     *,
@@ -59,7 +59,7 @@ def replay(
             files = Documents(before.started.files, production.journal, engine.settings.home)
             inputs = {n: from_json(files.local(text)) for n, text in before.started.inputs.items()}
             try:
-                after = engine.submit(workflow, inputs).history
+                after = history_of(engine.submit(workflow, inputs))
             except InputError as error:
                 return Replayed(before.id, titles[before.id], "now_fails", str(error))
             return Replayed(before.id, titles[before.id], *_change(before, after, labels))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
 from handrail.errors import HandrailError
 from handrail.journal.history import History
 from handrail.journal.journal import ErasedError, Journal
@@ -33,7 +33,7 @@ def settled(history: History) -> Iterator[tuple[TaskState, bool]]:
             yield task, decided.value is not None or opened.edited_by is not None
 
 
-def blamed_runs(engine: Engine, run_ids: Iterable[str]) -> list[Blamed]:
+def blamed_runs(engine: InternalEngine, run_ids: Iterable[str]) -> list[Blamed]:
     """The runs are of one workflow."""
     runs = list(histories(engine.journal, run_ids))
     labels = None

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from handrail.documents import render_page
 from handrail.documents.parts import open_file
-from handrail.engine.views import Run
+from handrail.engine.views import Run, history_of
 from handrail.errors import HandrailError
 from handrail.journal import listing
 from handrail.journal.records import Status, StoredFile
@@ -77,7 +77,7 @@ def run_page(request: Request, inbox: TheInbox, run_id: str, step: str = "") -> 
         "run.html",
         row=row,
         run=run,
-        history=run.history,
+        history=history_of(run),
         pulse=_pulse(row),
         drawing=_drawing(inbox, run),
         steps=[steps[path] for path in paths[first : first + PAGE]],
@@ -85,10 +85,10 @@ def run_page(request: Request, inbox: TheInbox, run_id: str, step: str = "") -> 
         first=first,
         page_size=PAGE,
         opened=step,
-        marks=marks_of(run.history),
-        story=story_of(run.history),
+        marks=marks_of(history_of(run)),
+        story=story_of(history_of(run)),
         summary=run.as_json(),
-        prefect=_prefect_address(inbox, run.history.launcher),
+        prefect=_prefect_address(inbox, history_of(run).launcher),
     )
 
 
@@ -156,7 +156,7 @@ def _file(inbox: Inbox, run_id: str, digest: str) -> StoredFile:
 def _drawing(inbox: Inbox, run: Run[Any]) -> run_graph.Drawing | None:
     """The journal does not keep the graph, so a run whose code is gone has only its steps."""
     with suppress(HandrailError):
-        workflow = inbox.engine.catalogue.load(run.history.started.source)
+        workflow = inbox.engine.catalogue.load(history_of(run).started.source)
         return run_graph.draw(workflow, run.steps.values())
     return None
 

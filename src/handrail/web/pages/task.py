@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from handrail.engine.corrections import UNCHANGED, RefusedValueError
 from handrail.engine.decisions import SettledError, require_open
 from handrail.engine.reviewers import conflict_of, describe_policy
-from handrail.engine.views import Task
+from handrail.engine.views import Task, history_of, state_of
 from handrail.errors import DecisionError, HandrailError, InputError
 from handrail.graph.problem import Problem
 from handrail.journal import listing
@@ -39,7 +39,7 @@ def task_page(
     if row and (run := listing.find_run(inbox.database, row.run_id)) and run.salt is None:
         return go_to(request, f"/runs/{run.id}")
     task = _task(inbox, task_id)
-    form = _form(task, None, may_edit=task.state.is_open and not bar_to_deciding(account, task))
+    form = _form(task, None, may_edit=state_of(task).is_open and not bar_to_deciding(account, task))
     return _page(request, inbox, narrowing, task, _checked(inbox, task, form))
 
 
@@ -70,7 +70,7 @@ def redraw(
     """The fields as typed so far, with what the quick checks say to them."""
     task = _task(inbox, task_id)
     try:
-        require_open(task.state)
+        require_open(state_of(task))
         if bar := bar_to_deciding(account, task):
             raise DecisionError(bar)
     except DecisionError as error:
@@ -83,7 +83,7 @@ def redraw(
 @router.post("/places")
 def places(inbox: TheInbox, typed: Typed, task_id: str) -> Response:
     task = _task(inbox, task_id)
-    form = _form(task, typed, may_edit=task.state.is_open)
+    form = _form(task, typed, may_edit=state_of(task).is_open)
     found = sources.sources_of(inbox.engine, task)
     return JSONResponse(sources.places(inbox.engine, found, form.fields if form else []))
 
@@ -106,14 +106,14 @@ def _form(task: Task, typed: Mapping[str, str] | None, *, may_edit: bool = True)
     if (schema := task.schema) is None or schema.get("type") == "null":
         return None
     if not may_edit:
-        settled = task.state.value
+        settled = state_of(task).value
         return None if settled is None else Form(schema, from_json(settled))
-    before = ABSENT if task.state.opened.value is None else task.value
-    return Form(schema, before, task.state.opened.editable, typed)
+    before = ABSENT if state_of(task).opened.value is None else task.value
+    return Form(schema, before, task.editable, typed)
 
 
 def _checked(inbox: Inbox, task: Task, form: Form | None) -> Form | None:
-    if form is None or not task.state.is_open:
+    if form is None or not state_of(task).is_open:
         return form
     if task.kind == "approval":
         form.point_out(task.problems)
@@ -147,7 +147,7 @@ def _decide(
     typed: Mapping[str, str],
 ) -> None:
     reviewer, value = account.as_reviewer(), UNCHANGED
-    require_open(task.state)
+    require_open(state_of(task))
     reason = typed.get(f"reason.{button.name}", "").strip() if button.question else None
     if button.question and button.needs_answer and not reason:
         raise InputError(f"'{button.label}' needs an answer: {button.question}")
@@ -199,8 +199,8 @@ def _page(
     status: int = 200,
     **details: Any,
 ) -> Response:
-    account, state, attempts = request.state.account, task.state, task.attempts
-    step = task.history.steps.get(task.path)
+    account, state, attempts = request.state.account, state_of(task), task.attempts
+    step = history_of(task).steps.get(task.path)
     bar = bar_to_deciding(account, task)
     return render(
         request,
@@ -212,10 +212,10 @@ def _page(
         narrowing=narrowing,
         sources=sources.sources_of(inbox.engine, task),
         buttons=buttons_for(task) if state.is_open and not bar else [],
-        bar=bar or conflict_of(task.history, state, account.name),
+        bar=bar or conflict_of(history_of(task), state, account.name),
         policy=describe_policy(state) if state.needs_identity else "",
-        story=story.story_of_task(task.history, state),
-        successor=story.successor(task.history, state),
+        story=story.story_of_task(history_of(task), state),
+        successor=story.successor(history_of(task), state),
         attempts=attempts,
         agent=of_asking_agent(task),
         between=list(changes(attempts[-2].value, attempts[-1].value)) if attempts[1:] else [],
@@ -225,7 +225,7 @@ def _page(
 
 
 def _outcome(task: Task) -> str:
-    state = task.state
+    state = state_of(task)
     if state.withdrawn:
         return f"Recorded, as a new task for approval: {task.title}"
     if state.is_open:

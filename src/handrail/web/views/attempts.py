@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from handrail.engine.views import Attempt, StepView, Task
+from handrail.engine.views import Attempt, StepView, Task, history_of, state_of
 from handrail.journal.events import CandidateJudged
 
 
@@ -19,7 +19,7 @@ class Branch(NamedTuple):
 
 def with_unfinished(step: StepView) -> list[Attempt]:
     """An agent that waits for a person has taken turns, but has given nothing to judge yet."""
-    attempts, state = step.attempts, step.state
+    attempts, state = step.attempts, state_of(step)
     number = len(attempts) + 1
     calls = tuple(call for call in state.calls if call.attempt == number)
     turns = tuple(turn for turn in state.turns if turn.attempt == number)
@@ -31,8 +31,8 @@ def with_unfinished(step: StepView) -> list[Attempt]:
 
 def of_asking_agent(task: Task) -> list[Attempt]:
     """For a task about one of an agent's tools, whose path is `AGENT[TURN]/TOOL`."""
-    state = task.history.steps.get(task.path.rpartition("[")[0])
-    return with_unfinished(StepView(task.history, state)) if state else []
+    state = history_of(task).steps.get(task.path.rpartition("[")[0])
+    return with_unfinished(StepView(history_of(task), state)) if state else []
 
 
 def branches(candidates: Sequence[CandidateJudged]) -> Iterator[Branch]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from handrail.engine.views import Task
+from handrail.engine.views import Task, state_of
 from handrail.journal.records import Action
 
 
@@ -100,6 +100,6 @@ def _worded(button: Button, task: Task) -> Button:
             return replace(button, label="Answer", once_edited="Answer")
         case "budget", "approve":
             return replace(button, label="Let it go on")
-        case _, "reject" if task.state.opened.drops:
+        case _, "reject" if state_of(task).opened.drops:
             return replace(button, consequence="This item is left out, and the others go on.")
     return button

@@ -6,7 +6,8 @@ from itertools import chain
 from fastapi.responses import StreamingResponse
 
 from handrail.documents.spreadsheets import BYTE_ORDER_MARK, Rows, csv_lines
-from handrail.engine.engine import Engine
+from handrail.engine.internal import InternalEngine
+from handrail.engine.views import history_of, state_of
 from handrail.errors import HandrailError
 from handrail.journal import listing
 from handrail.journal.listing import TaskFilter
@@ -22,7 +23,7 @@ _TASK_COLUMNS = (
 _RUN_COLUMNS = ("run", "workflow", "title", "key", "status", "started_at", "updated_at")
 
 
-def of_settled_tasks(engine: Engine, wanted: TaskFilter) -> StreamingResponse:
+def of_settled_tasks(engine: InternalEngine, wanted: TaskFilter) -> StreamingResponse:
     def batches() -> Iterator[Rows]:
         database, last = engine.journal.database, None
         while rows := listing.settled_tasks(database, wanted, limit=_BATCH, after=last):
@@ -33,7 +34,7 @@ def of_settled_tasks(engine: Engine, wanted: TaskFilter) -> StreamingResponse:
     return _download("tasks.csv", _TASK_COLUMNS, batches())
 
 
-def of_runs(engine: Engine, **wanted: str | None) -> StreamingResponse:
+def of_runs(engine: InternalEngine, **wanted: str | None) -> StreamingResponse:
     def batches() -> Iterator[Rows]:
         database, last = engine.journal.database, None
         while rows := listing.list_runs(database, limit=_BATCH, before=last, **wanted):
@@ -46,7 +47,7 @@ def of_runs(engine: Engine, **wanted: str | None) -> StreamingResponse:
     return _download("runs.csv", _RUN_COLUMNS, batches())
 
 
-def _task_cells(engine: Engine, row: TaskRow, proven: bool) -> Sequence[object]:
+def _task_cells(engine: InternalEngine, row: TaskRow, proven: bool) -> Sequence[object]:
     return (
         *(row.id, row.run_id, row.workflow, row.path, row.kind, row.title, row.reason),
         *(iso(row.opened_at), row.closed_at and iso(row.closed_at), row.action or row.status),
@@ -55,15 +56,15 @@ def _task_cells(engine: Engine, row: TaskRow, proven: bool) -> Sequence[object]:
     )
 
 
-def _from_the_journal(engine: Engine, row: TaskRow) -> tuple[str, str | None, str]:
+def _from_the_journal(engine: InternalEngine, row: TaskRow) -> tuple[str, str | None, str]:
     try:
         found = engine.get_task(row.id)
     except HandrailError as error:
         return "", str(error), ""
-    task, opened = found.state, found.state.opened
+    task, opened = state_of(found), state_of(found).opened
     first = task
     while first.opened.replaces:
-        first = found.history.tasks[first.opened.replaces]
+        first = history_of(found).tasks[first.opened.replaces]
     made = edits(first.opened.value, task.value)
     return (
         ", ".join(vote.by.name for vote in task.votes),

@@ -13,8 +13,8 @@ from handrail.documents.mail import parts_in
 from handrail.documents.parts import MAX_PAGES, MAX_TEXT_BYTES, open_file, require_small
 from handrail.documents.pictures import locate_all
 from handrail.documents.plain import decode
-from handrail.engine.documents import Documents
-from handrail.engine.engine import Engine
+from handrail.engine.files import Documents
+from handrail.engine.internal import InternalEngine
 from handrail.engine.views import Task
 from handrail.errors import HandrailError
 from handrail.journal.records import StoredFile
@@ -42,7 +42,7 @@ class Source:
     remark: str = ""
 
 
-def sources_of(engine: Engine, task: Task) -> list[Source]:
+def sources_of(engine: InternalEngine, task: Task) -> list[Source]:
     found = [source for file in files_of(task)[:_MOST_FILES] for source in _of_file(engine, file)]
     small: dict[str, dict[str, Any]] = {}
     for whose, name, given in inputs_of(task):
@@ -55,7 +55,7 @@ def sources_of(engine: Engine, task: Task) -> list[Source]:
     return [*_diffs(task.value, found), *found]
 
 
-def local_copy(engine: Engine, file: StoredFile) -> Path:
+def local_copy(engine: InternalEngine, file: StoredFile) -> Path:
     return Documents([file], engine.journal, engine.settings.home).copy_of(file)
 
 
@@ -67,7 +67,9 @@ def readable(value: Any) -> Any:
     return value
 
 
-def places(engine: Engine, sources: Sequence[Source], fields: Sequence[Field]) -> dict[str, Any]:
+def places(
+    engine: InternalEngine, sources: Sequence[Source], fields: Sequence[Field]
+) -> dict[str, Any]:
     """By a field's name: where its value stands, as boxes on pages or as spans of text."""
     wanted = {f.name: str(f.value) for f in fields if _may_be_printed(f)}
     values = list(dict.fromkeys(wanted.values()))[:_MOST_VALUES]
@@ -78,7 +80,9 @@ def places(engine: Engine, sources: Sequence[Source], fields: Sequence[Field]) -
     return {name: found.get(value, []) for name, value in wanted.items()}
 
 
-def _spots(engine: Engine, source: Source, values: list[str]) -> Iterator[list[dict[str, Any]]]:
+def _spots(
+    engine: InternalEngine, source: Source, values: list[str]
+) -> Iterator[list[dict[str, Any]]]:
     if source.kind == "text":
         notation = Notation.of(source.text)
         for value in values:
@@ -96,7 +100,7 @@ def _may_be_printed(field: Field) -> bool:
     return plain and short and field.kind not in ("json", "choice")
 
 
-def _of_file(engine: Engine, file: StoredFile) -> Iterator[Source]:
+def _of_file(engine: InternalEngine, file: StoredFile) -> Iterator[Source]:
     """A mail gives both its text and the pages of its attachments."""
     path = Path(file.name)
     try:

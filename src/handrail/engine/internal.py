@@ -1,0 +1,88 @@
+"""The engine as the commands, the inbox, Prefect and evaluations need it. No part is promised."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from handrail.engine import decisions
+from handrail.engine.corrections import RefusedValueError, examine
+from handrail.engine.engine import RESUMABLE, Engine
+from handrail.engine.observer import Observer
+from handrail.engine.outlook import Outlook, outlook_for
+from handrail.engine.reviewers import Reviewer, actor, require_authority
+from handrail.engine.views import Run, Task, state_of
+from handrail.graph.problem import Problem
+from handrail.graph.workflows import Workflow
+from handrail.journal import events as e
+from handrail.journal.history import History
+from handrail.journal.records import problems_of
+
+T = TypeVar("T")
+
+
+class InternalEngine(Engine):
+    """In a `rehearsal`, resources are their stand-ins, effects are simulated and nothing is traced.
+
+    A run that has a launcher is carried on by that alone, not by whoever decides its tasks.
+    """
+
+    def __init__(
+        self, *, observers: Sequence[Observer] = (), rehearsal: bool = False, **options: Any
+    ) -> None:
+        self._own_observers, self._rehearsal = observers, rehearsal
+        super().__init__(**options)
+        self.services = self._services = replace(self._services, rehearsal=rehearsal)
+        self.settings, self.journal, self.catalogue = self._settings, self._journal, self._catalogue
+
+    def launch(
+        self,
+        workflow: Workflow[..., T],
+        inputs: Mapping[str, Any],
+        *,
+        launcher: str,
+        key: str | None = None,
+        start: bool = True,
+    ) -> Run[T]:
+        """`submit`, for a launcher."""
+        return self._submit(workflow, inputs, key=key, start=start, launcher=launcher)
+
+    def resume(self, run_id: str, *, launcher: str | None = None) -> Run[Any]:
+        return self._continue(run_id, RESUMABLE, launcher)
+
+    def wake(self, run_id: str, *, launcher: str | None = None) -> Run[Any]:
+        """Carry on a run if it can move and nobody else is at it."""
+        return self._wake(run_id, launcher)
+
+    def carry_on(self, history: History) -> Run[Any]:
+        """After news from outside: go on here, unless that would take its launcher's machine."""
+        return self._carry_on(history)
+
+    def outlook(self, run_id: str) -> Outlook:
+        """What today's code would make of an unfinished run. Nothing runs or is written."""
+        return outlook_for(self.services, self.journal.visit(run_id), self._load)
+
+    def preview(self, task_id: str, value: object) -> tuple[Problem, ...]:
+        """What the schema and the quick checks say to a correction. Nothing is decided."""
+        with self._at_task(task_id) as (run, task):
+            decisions.require_open(state_of(task))
+            try:
+                examined = examine(run, self._load(run.history), state_of(task), value, slow=False)
+            except RefusedValueError as refusal:
+                return refusal.problems
+            return problems_of(examined.verdicts)
+
+    def claim(self, task_id: str, *, by: Reviewer | str, release: bool = False) -> Task:
+        """Tell others that someone is at a task. It bars nobody from deciding."""
+        with self._at_task(task_id) as (run, task):
+
+            def compose(_: History) -> list[e.Event]:
+                decisions.require_open(state_of(task))
+                require_authority(state_of(task), by)
+                holder = None if release else actor(by)
+                return [e.TaskClaimed(at=run.now(), task=task.id, by=holder)]
+
+            run.writer.commit(compose)
+            return task
+
+    def _observers(self) -> Sequence[Observer]:
+        return [*self._own_observers, *(() if self._rehearsal else super()._observers())]
