@@ -2,8 +2,10 @@
 
 import re
 import runpy
+import sys
 from decimal import Decimal
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -17,7 +19,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.fixture
 def examples(tmp_path):
     def run(*names):
-        text = "".join((ROOT / "docs" / f"{name}.md").read_text() for name in names)
+        text = "".join(page.read_text() for name in names for page in PAGES if page.stem == name)
         file = tmp_path / "examples.py"
         file.write_text("\n\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)))
         return runpy.run_path(str(file))
@@ -45,14 +47,38 @@ def test_the_workflows_page_has_the_model_choose_only_in_doubt(
     assert all("- 20.00" in request.messages[-1].text for request in scripted.requests)
 
 
-def test_the_testing_page_passes(examples, tmp_path):
-    examples("workflows", "testing")["test_an_invented_total_goes_to_a_person"](tmp_path)
+def test_the_readme_pays_a_small_claim_and_asks_about_a_large_one(examples, open_engine):
+    claims = [{"merchant": "Taxi", "total": total} for total in ("12.50", "180.00")]
+    engine, flow = open_engine(model=ScriptedModel(*claims)), examples("README")["settle_claim"]
+
+    assert engine.run(flow, "Taxi 12.50").status == "completed"
+    assert engine.run(flow, "Taxi 180.00").tasks[0].reason == "It is over 100."
+
+
+def test_the_testing_page_passes(examples, tmp_path, monkeypatch):
+    claims = ModuleType("flows.claims")
+    vars(claims).update(examples("workflows"))
+    monkeypatch.setitem(sys.modules, "flows.claims", claims)
+    page = examples("testing")
+
+    page["test_the_limit_is_a_setting"]()
+    page["test_an_invented_total_goes_to_a_person"](tmp_path)
+
+
+def test_the_reference_starts_a_run_once_and_decides_it(examples, open_engine):
+    page = examples("tasks", "reference")
+
+    assert page["pay_and_approve"](open_engine()).status == "completed"
+
+
+def test_the_invoices_page_reads_a_notation(examples):
+    assert examples("invoices")["notation"].decimal_mark == ","
 
 
 def test_the_tasks_page_asks_two_people_for_a_large_payment(examples, engine):
     run = engine.run(examples("tasks")["pay"], {"payee": "Acme", "amount": "12000"})
 
-    assert (run.tasks[0].title, run.tasks[0].state.quorum) == ("Acme, 12,000.00", 2)
+    assert (run.tasks[0].title, run.tasks[0].quorum) == ("Acme, 12,000.00", 2)
 
 
 def test_the_durability_page_finds_what_it_posted(examples):
