@@ -16,9 +16,7 @@ class Evidence:
     def __init__(self, text: str) -> None:
         # A bill's number can look like a date, so a whole one is looked for among the dates too.
         self._codes = {number_key(" ".join(run)) for run in _runs(words_in(text), 6)}
-        for found in Notation().dates(text):
-            text = text.replace(found.text, " ")
-        self._words = words_in(text)
+        self._words = words_in(without_dates(text))
         self._phrases = {"".join(run) for run in _runs(self._words, 8)}
         self._digits = {n for word in self._words for n in re.findall(r"\d+", word)}
 
@@ -78,6 +76,12 @@ class Evidence:
 
     def _numbers_after(self, words: str) -> list[str]:
         return re.findall(rf"\b(?:{words}) ?(\d+)", " ".join(self._words))
+
+
+def without_dates(text: str) -> str:
+    for found in Notation().dates(text):
+        text = text.replace(found.text, " ")
+    return text
 
 
 def _is_among(digits: str, bills: Sequence[OpenBill]) -> bool:

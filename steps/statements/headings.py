@@ -53,7 +53,10 @@ COLUMNS = {
 OUT = {"d", "dr", "db", "dbit", "debit", "debet", "s", "soll", "af", "out", "cargo"}
 IN = {"c", "cr", "crdt", "credit", "h", "haben", "bij", "in", "abono"}
 
-NOT_BOOKED = r"pending|declined|failed|reverted|cancell?ed|vorgemerkt|en attente"
+NOT_BOOKED = (
+    r"pending|declined|rejected|failed|reverted|cancell?ed|vorgemerkte?r?|abgelehnt"
+    r"|en attente|rejetee?|refusee?|geweigerd|rechazad[ao]|rifiutat[ao]"
+)
 BALANCE = (
     r"(?:(?:opening|closing|starting|ending|previous|final|available|statement) )?balance"
     r"(?: (?:brought|carried) forward| [bc] f)?|(?:brought|carried) forward"

@@ -14,6 +14,7 @@ from schemas.statements import Line, Statement
 from steps.ledger.currencies import require_currency, stated_currency
 from steps.ledger.erp import PAYABLES
 from steps.ledger.names import code_key, is_iban
+from steps.statements.evidence import without_dates
 from steps.statements.headings import BALANCE, COLUMNS, IN, NOT_BOOKED, OUT
 
 STATEMENTS = setting(Statements, "statements")
@@ -21,6 +22,8 @@ STATEMENTS = setting(Statements, "statements")
 _TEXTS = ("payee", "description", "reference")
 _AMOUNTS = ("amount", "debit", "credit")
 _WORDS_IN_A_DATE = 4
+# Neither a year nor a part of an amount.
+_BILL_NUMBER = re.compile(r"(?<![\d.,])(?!20[1-4]\d\b)\d{3,}(?![.,]?\d)")
 
 
 @dataclass(frozen=True)
@@ -80,12 +83,18 @@ def _read(row: TableRow, bank: Statements, rules: Payables) -> _Read | None:
 
 def _is_no_movement(row: TableRow) -> bool:
     """A balance, a note under the table, or a payment that the bank has not made."""
-    words = (words_in(row.get(field)) for field in ("day", *_TEXTS))
-    label = " ".join(word for cell in words for word in cell if not word.isdigit())
     is_dated = re.search(r"\d", row.get("day")) and len(row.get("day").split()) <= _WORDS_IN_A_DATE
     is_note = not any(map(row.get, _AMOUNTS)) and (row.get("balance") or not is_dated)
-    is_unbooked = re.search(NOT_BOOKED, row.get("status"), re.IGNORECASE)
-    return bool(is_note or is_unbooked or re.fullmatch(BALANCE, label))
+    is_unbooked = re.search(rf"\b(?:{NOT_BOOKED})\b", " ".join(words_in(row.get("status"))))
+    return bool(is_note or is_unbooked or _is_balance(row))
+
+
+def _is_balance(row: TableRow) -> bool:
+    """With a number beside it, as in "Balance 4471", the word means the rest of a bill."""
+    day, *texts = (without_dates(row.get(field)) for field in ("day", *_TEXTS))
+    label = " ".join(word for word in words_in(" ".join([day, *texts])) if not word.isdigit())
+    may_pay_a_bill = re.search(r"\d", row.get("day")) and any(map(_BILL_NUMBER.search, texts))
+    return bool(re.fullmatch(BALANCE, label)) and not may_pay_a_bill
 
 
 def _currency(row: TableRow, field: str, rules: Payables) -> str:

@@ -89,6 +89,29 @@ def test_a_payee_called_total_is_no_row_of_totals(read):
     assert [one.amount for one in lines.values()] == [60, 9]
 
 
+def test_the_balance_of_a_bill_is_a_payment_and_that_of_the_account_is_not(read):
+    texts = ["Balance 4471", "Solde 20418", "Kontostand am 30.04.2026", "Closing balance 2026"]
+    texts += ['"Saldo 1.234,56"', "Balance 30/04"]
+    rows = "".join(f"30 Apr 2026,{text},-60.00\n" for text in texts)
+    assert [one.text for one in read(f"Date,Text,Amount\n{rows}").values()] == texts[:2]
+
+
+@pytest.mark.parametrize(
+    ("status", "is_made"),
+    [
+        ("Card spending", True),
+        ("Umsatz gebucht", True),
+        ("Umsatz vorgemerkt", False),
+        ("PAYMENT_FAILED", False),
+        ("Rejected", False),
+        ("Rejeté", False),
+    ],
+)
+def test_only_a_payment_that_the_bank_has_made_is_a_line(read, status, is_made):
+    lines = read(f"Date,Text,Amount,Info\n2026-04-02,A,-1.00,\n2026-04-02,B,-2.00,{status}")
+    assert [one.text for one in lines.values()] == ["A", "B"][: 1 + is_made]
+
+
 def test_the_currency_comes_from_a_column_a_sign_or_the_heading(read):
     rows = "2026-04-02,A,-$1,usd\n2026-04-02,B,-£1,\n2026-04-02,C,-1,"
     lines = read(f"Date,Text,Amount (CHF),Currency\n{rows}")
