@@ -25,8 +25,8 @@ _COLUMNS = {
 
 
 def wording(text: str) -> str:
-    """Alike for texts that differ only in case, spacing or punctuation."""
-    return " ".join(words_in(text))
+    """Alike for texts that differ only in case, spacing or punctuation, if they have words."""
+    return " ".join(words_in(text) or text.split())
 
 
 def read_examples(file: Path) -> list[Example]:

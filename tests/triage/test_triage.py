@@ -66,6 +66,15 @@ def test_a_correction_must_be_a_known_intent_and_becomes_an_example(start):
         assert (output.intent, output.settled_by) == ("payment_status", "examples")
 
 
+def test_a_decision_on_a_request_with_no_words_settles_no_other_such_request(start):
+    engine = start()
+    (task,) = engine.run(triage_request, "€€€ ???").tasks
+    engine.approve(task.id, by="clerk", value=task.value | {"intent": "payment_status"})
+
+    assert engine.run(triage_request, "€€€ ???").output.intent == "payment_status"
+    assert engine.run(triage_request, "👍").status == "waiting"
+
+
 def test_what_a_person_called_out_of_scope_still_goes_to_a_person(start):
     engine = start()
     for _ in range(2):
