@@ -15,6 +15,7 @@ from handrail.engine.reviewers import describe_policy
 from handrail.engine.views import Task, state_of
 from handrail.errors import DecisionError
 from handrail.exact_json import read_json
+from handrail.graph.schema_paths import Schema, alternatives
 from handrail.orchestration.markdown import link, literal
 from handrail.wording import label
 
@@ -169,15 +170,10 @@ def _fields(task: Task) -> list[_Field]:
     ]
 
 
-def _takes_text(shape: Any, root: Mapping[str, Any]) -> bool:
-    if not isinstance(shape, dict):
-        return False
-    if "$ref" in shape:
-        return _takes_text(root.get("$defs", {}).get(shape["$ref"].rpartition("/")[2]), root)
-    return (
-        "string" in shape.get("type", ())
-        or any(isinstance(option, str) for option in shape.get("enum", ()))
-        or any(_takes_text(option, root) for option in shape.get("anyOf", ()))
+def _takes_text(shape: Any, root: Schema) -> bool:
+    return any(
+        "string" in plain.get("type", ()) or any(isinstance(o, str) for o in plain.get("enum", ()))
+        for plain in alternatives(root, shape)
     )
 
 

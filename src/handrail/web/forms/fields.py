@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
 
+from handrail.graph.schema_paths import Schema
 from handrail.web.forms import typed as text
-from handrail.web.forms.shapes import Kind, Schema, Shape, fitting, shape_of
+from handrail.web.forms.shapes import Kind, Shape, fitting, shape_of
 from handrail.wording import label
 
 ABSENT: Any = object()

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from handrail.graph.problem import Problem
+from handrail.graph.schema_paths import Schema
 from handrail.web.forms.fields import Builder, Field, Place
-from handrail.web.forms.shapes import Schema
 
 
 class Form:

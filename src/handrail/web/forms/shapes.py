@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Schema = Mapping[str, Any]
+from handrail.graph.schema_paths import Schema
+from handrail.models.subschemas import follow
+
 Kind = Literal[
     "text", "decimal", "number", "integer", "date", "choice", "json",
     "group", "list", "map", "either", "nothing",
@@ -100,7 +102,7 @@ def _alternatives(root: Schema, schema: Any, depth: int) -> Iterator[Schema]:
             yield from _alternatives(root, _merged(one, rest), depth - 1)
 
     if "$ref" in schema:
-        yield from beside("$ref", _target(root, str(schema["$ref"])))
+        yield from beside("$ref", follow(str(schema["$ref"]), root))
     elif parts := schema.get("allOf"):
         first = next(_alternatives(root, parts[0], depth - 1))
         rest = _merged(first, {**schema, "allOf": parts[1:]})
@@ -123,13 +125,6 @@ def _merged(inner: Schema, outer: Schema) -> Schema:
     if "required" in inner and "required" in outer:
         merged["required"] = [*inner["required"], *outer["required"]]
     return merged
-
-
-def _target(root: Schema, reference: str) -> Any:
-    target: Any = root if reference.startswith("#") else {}
-    for name in reference.split("/")[1:]:
-        target = target.get(name, {}) if isinstance(target, Mapping) else {}
-    return target
 
 
 def _listed_values(schema: Schema) -> list[Any]:
