@@ -3,7 +3,7 @@
 import csv
 import io
 
-from handrail import Reviewer
+from handrail import Policy, Problem, Reviewer, approve, check, workflow
 from handrail.people import queues
 from handrail.web.pages import queue
 from tests.web import office
@@ -121,6 +121,43 @@ def test_only_plain_approvals_are_approved_in_bulk(clerk, ask, engine, ended, le
     assert "already rejected by controller" in page.text
     assert page.text.count("no plain approval") == 3
     assert ([ended(task.run_id).status for task in plain], len(ledger)) == (["completed"] * 2, 2)
+
+
+def test_a_reason_that_the_list_shows_only_in_part_is_not_approved_in_bulk(clerk, engine):
+    @check
+    def doubts(supplier: str) -> list[str]:
+        return [f"The goods of {supplier} have not come.", "The bank account is new."]
+
+    @workflow
+    def pay(supplier: str) -> str:
+        return approve(supplier, ask_if=[doubts()])
+
+    (task,) = engine.run(pay, "Acme" + " " * 1000).tasks
+
+    assert "no plain approval" in clerk.submit("/", {"task": task.id}).text
+    assert engine.get_task(task.id).status == "open"
+
+
+def test_an_approval_that_turns_out_to_need_two_people_is_not_counted_in_bulk(clerk, engine):
+    outages = [ConnectionError("The limits cannot be read")]
+
+    @check
+    def large(total: int) -> Problem:
+        if outages:
+            raise outages.pop()
+        return Problem("It is large.", policy=Policy(quorum=2))
+
+    @workflow
+    def pay(total: int) -> int:
+        return approve(total, ask_if=[large()])
+
+    (task,) = engine.run(pay, 50).tasks
+
+    page = clerk.submit("/", {"task": task.id})
+
+    (waiting,) = engine.get_run(task.run_id).tasks
+    assert "Approved 0 tasks." in page.text
+    assert f"2 signed-in people, so it waits as task {waiting.id}" in page.text
 
 
 def test_the_history_tells_a_signed_in_person_from_a_bare_name(clerk, ask, engine):

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
-from handrail import approve, check, step, workflow
+from handrail import Policy, Problem, approve, check, step, workflow
 from handrail.documents import render_table
 from handrail.engine.views import history_of
 from tests.engine.bills import BAD, GOOD, Bill, adds_up
@@ -151,6 +152,29 @@ def test_an_edit_voids_earlier_approvals_and_says_so(served, clerk, ask, engine)
     assert "1 of 2 so far" in text
 
 
+def test_an_edit_that_needs_a_group_which_its_editor_is_in_is_told_as_approved(
+    clerk, engine, ended
+):
+    @check
+    def large(total: int) -> Problem | None:
+        return Problem("It is large.", policy=Policy(group="finance") if total > 9 else None)
+
+    @check
+    def positive(total: int) -> str | None:
+        return None if total > 0 else "It is nothing."
+
+    @workflow
+    def pay(total: int) -> int:
+        return approve(total, ask_if=[large()], editable=True, checks=[positive()])
+
+    (task,) = engine.run(pay, 5).tasks
+
+    page = clerk.decide(task, changes={"value": "50"})
+
+    assert ended(task.run_id).output == 50
+    assert "Corrected and approved" in page.text
+
+
 def test_the_engines_policy_is_shown_and_holds(served, ask):
     buyer = served.person("buyer")
     for flow, why in [
@@ -258,6 +282,20 @@ def test_mended_code_is_shown_as_a_diff(clerk, engine, replies):
 
     assert '"removed">-    return total / len(numbers) + 1' in html
     assert '"added">+    return total / len(numbers) - 1' in html
+
+
+@pytest.mark.parametrize(("mark", "shown"), [("\r", r"\r"), ("\f", r"\x0c"), ("\u202e", r"\u202e")])
+def test_an_added_line_of_a_patch_cannot_pose_as_a_removed_one(clerk, engine, mark, shown):
+    @workflow
+    def review(patch: str) -> str:
+        return approve(patch)
+
+    (task,) = engine.run(review, f"@@ -1 +1 @@\r\n-old\r\n+\tnew{mark}-harm()\r\n").tasks
+
+    html = clerk.page(f"/tasks/{task.id}").html
+
+    assert f'"added">+\tnew{shown}-harm()\n<' in html
+    assert '"removed">-harm()' not in html
 
 
 def test_a_pdf_is_drawn_and_its_values_are_found_on_it(clerk, misread):

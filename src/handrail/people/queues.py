@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from handrail.engine.internal import InternalEngine
-from handrail.engine.reviewers import Reviewer, conflict_of, require_authority
+from handrail.engine.reviewers import Reviewer, conflict_of, describe_policy, require_authority
 from handrail.engine.views import Task, history_of, state_of
 from handrail.errors import DecisionError, HandrailError
 from handrail.journal import listing
 from handrail.journal.listing import Tally, TaskFilter
 from handrail.journal.tables import TaskRow
 from handrail.people.accounts import Account
+from handrail.people.story import latest
 
 View = Literal["all", "for-me", "claimed"]
 
@@ -84,9 +85,15 @@ class Queue:
 def approve_unopened(engine: InternalEngine, task_id: str, by: Reviewer) -> str:
     """Approve from a list, and give the id of the run, which is still to be carried on."""
     task = engine.get_task(task_id)
-    if not ((row := listing.find_task(engine.journal.database, task.id)) and _is_plain(row)):
+    row = listing.find_task(engine.journal.database, task.id)
+    if not (row and _is_plain(row) and row.reason.split() == task.reason.split()):
         raise DecisionError("This is no plain approval. Open it to decide it.")
-    engine.decide(task.id, "approve", by=by, carry_on=False)
+
+    history = history_of(engine.decide(task.id, "approve", by=by, carry_on=False))
+    if (now := latest(history, history.tasks[task.id])).is_open:
+        raise DecisionError(
+            f"Its rules now ask for {describe_policy(now)}, so it waits as task {now.id}."
+        )
     return task.run_id
 
 

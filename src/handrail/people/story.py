@@ -48,6 +48,13 @@ def successor(history: History, task: TaskState) -> TaskState | None:
     return next((one for one in history.tasks.values() if one.opened.replaces == task.id), None)
 
 
+def latest(history: History, task: TaskState) -> TaskState:
+    """The task itself, or else the last of those that took its place."""
+    while later := successor(history, task):
+        task = later
+    return task
+
+
 def deed(task: TaskState) -> str:
     """What its decider did, such as "corrected and approved"."""
     if (decided := task.decided) is None:

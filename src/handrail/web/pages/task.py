@@ -225,9 +225,11 @@ def _page(
 
 
 def _outcome(task: Task) -> str:
-    state = state_of(task)
-    if state.withdrawn:
+    state = story.latest(history_of(task), state_of(task))
+    if state.id != task.id and state.is_open:
         return f"Recorded, as a new task for approval: {task.title}"
+    if state.id != task.id and state.decided and state.opened.edited_by == state.decided.by:
+        return f"Corrected and {story.deed(state)}: {task.title}"
     if state.is_open:
         return f"Approval {len(state.votes)} of {state.quorum} is recorded: {task.title}"
     return f"{label(story.deed(state))}: {task.title}"

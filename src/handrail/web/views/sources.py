@@ -131,10 +131,10 @@ def _of_workbook(path: Path, file: StoredFile) -> Iterator[Source]:
 
 def _of_text(title: str, text: str, file: StoredFile | None = None) -> Source:
     cut = f"The first {_LONGEST_TEXT:,} characters." if len(text) > _LONGEST_TEXT else ""
-    text = as_posted(text[:_LONGEST_TEXT])
+    text = text[:_LONGEST_TEXT]
     if diffs.is_patch(text):
-        return Source(title, "diff", file, lines=diffs.coloured(text.splitlines()), remark=cut)
-    return Source(title, "text", file, text=text, remark=cut)
+        return Source(title, "diff", file, lines=diffs.patch_lines(text), remark=cut)
+    return Source(title, "text", file, text=as_posted(text), remark=cut)
 
 
 def _diffs(value: Any, given: Sequence[Source]) -> Iterator[Source]:
