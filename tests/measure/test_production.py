@@ -56,6 +56,16 @@ def test_only_runs_that_no_person_touched_are_drawn(engine):
     assert [task.run_id for task in engine.open_tasks()] == [repaired.id]
 
 
+def test_a_report_that_leaves_older_runs_out_says_so_despite_a_fork(engine, monkeypatch):
+    monkeypatch.setattr("handrail.measure.production.overview.MOST_RUNS", 2)
+    runs = [engine.run(read, f"Ash {total}.50") for total in (1, 2)]
+    assert not overview(engine, read.name, 30).cut_short
+
+    engine.fork(runs[-1].id, by="ada", step="extract")
+
+    assert overview(engine, read.name, 30).cut_short
+
+
 def test_the_share_that_is_drawn_is_the_one_declared_whatever_steps_seed(engine, monkeypatch):
     @step
     def seeds(number: int) -> int:

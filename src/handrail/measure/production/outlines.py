@@ -104,6 +104,16 @@ def started_since(journal: Journal, workflow: str, since: float, limit: int) -> 
     return _read(journal, "workflow = ? AND started_at >= ?", workflow, since, limit)
 
 
+def count_started_since(journal: Journal, workflow: str, since: float) -> int:
+    """With forks, which count towards the limit of `started_since`."""
+    query = (
+        "SELECT COUNT(*) AS runs FROM runs "
+        "WHERE salt IS NOT NULL AND workflow = ? AND started_at >= ?"
+    )
+    with journal.database.plain(write=False) as sql:
+        return int(sql.all(query, workflow, since)[0]["runs"])
+
+
 def changed_since(journal: Journal, since: float, limit: int) -> list[Outline]:
     return _read(journal, "updated_at > ?", since, limit)
 

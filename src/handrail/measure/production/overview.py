@@ -119,7 +119,7 @@ def overview(engine: InternalEngine, workflow: str, days: int) -> Overview:
             for found in outline.drifts
         ],
         faults=_faults(engine, every),
-        cut_short=len(every) == MOST_RUNS,
+        cut_short=outlines.count_started_since(engine.journal, workflow, since) > MOST_RUNS,
     )
 
 
