@@ -122,3 +122,44 @@ def test_an_amount_that_slipped_below_its_label_is_read(read):
 def test_the_date_of_an_offer_is_not_that_of_the_sale(read):
     outcome = read(("THANK YOU", "VOUCHER VALID UNTIL 30/06/2026 23:59"))
     assert outcome.passed("issue_date") == ("2026-04-03",)
+
+
+TOTAL = "TOTAL                £12.00\n"
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        f"TOTAL (VAT INCL)  12.00\n{PAYMENT}",
+        "TOTAL TO PAY  12.00\nPHONE PAY  12.00\n",
+        "TL  12.00\nCA  20.00\nCG  8.00\n",
+        "CASH  20.00\nSUBTOTAL  10.00\nVAT  2.00\nPAYMENT  12.00\nCHANGE DUE  8.00\n",
+        f"SUBTOTAL  10.00\nVAT  2.00\nT0T4L  12.00\n{PAYMENT}",
+        f"{TOTAL}CASH  20.00\nSUGGESTED TIP\n10% TIP 1.20 TOTAL 13.20\nCHANGE  8.00\n",
+        f"{TOTAL}SUGGESTED TIP\n10% TIP 1.20 TOTAL 13.20\n",
+    ],
+    ids=["tax first", "to pay", "short", "cash first", "faded", "tip, paid", "tip, unpaid"],
+)
+def test_the_total_is_found_however_the_till_sets_it_out(read, sums):
+    assert read((TOTAL + PAYMENT, sums)).passed("total") == ("12.00",)
+
+
+def test_the_price_of_a_single_thing_is_the_total_if_the_payment_comes_to_it(read):
+    items = RECEIPT[RECEIPT.index("WOOD") : RECEIPT.index("CASH")]
+
+    assert read((items, "PARKING  12.00\n")).passed("total") == ("12.00",)
+    assert "total" in read((items, "PARKING  11.00\n")).doubted
+
+
+def test_a_brand_gives_way_to_the_company_that_is_said_to_own_it(read):
+    owned = ("KETTLEBY HARDWARE", "NUTS AND BOLTS\nOWNED BY KETTLEBY HARDWARE")
+    assert read(owned).passed("supplier") == ("KETTLEBY HARDWARE LTD",)
+
+
+def test_a_row_that_may_only_describe_the_shop_is_doubted(read):
+    assert read(("KETTLEBY HARDWARE LTD", "KETTLEBY\nBISTRO & CAFE")).doubted == {"supplier"}
+
+
+def test_an_american_address_needs_no_comma(read):
+    changes = [("£", "$"), ("VAT", "TAX"), (", OAKHAM", "\nDAYTON OH 45402")]
+    assert read(*changes).passed("issue_date") == ("2026-03-04",)

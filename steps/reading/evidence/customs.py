@@ -16,7 +16,13 @@ _DAY_FIRST = any_of(
     r"malaysia|sdn bhd|jalan|jln|singapore|indonesia|india|australia|new zealand|ireland",
     r"united kingdom|vat|gmbh",
 )
-_AMERICAN_ADDRESS = re.compile(r"[A-Za-z], ?[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
+_AMERICAN_ADDRESS = re.compile(
+    r"[A-Za-z], ?[A-Z]{2},? \d{5}\b|\bUSA\b|United States"
+    # With no comma, only a state's code counts, and only where the line ends with the postcode.
+    r"|[A-Za-z] (?:A[KLRZ]|C[AOT]|FL|GA|HI|I[ALN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI"
+    r"|S[CD]|T[NX]|UT|V[AT]|W[AIVY]) \d{5}$",
+    re.MULTILINE,
+)
 _TERMS = any_of(r"net ([1-9]\d?)|([1-9]\d?) (?:days|tagen?|jours|dagen|dias|giorni)")
 _MOST_DATES = 6
 _BRITISH_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")

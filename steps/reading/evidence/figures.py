@@ -1,5 +1,6 @@
 """The amounts that carry a label such as "Subtotal" or "VAT 20%"."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -22,6 +23,12 @@ class Figure:
     @property
     def values(self) -> list[Decimal]:
         return [amount.value for amount in self.amounts if not amount.ambiguous]
+
+
+def rates_in(text: str) -> list[Decimal]:
+    """The percentages."""
+    found = re.findall(r"(?<![\d.,])(\d\d?(?:[.,]\d+)?) ?%", text)
+    return [Decimal(rate.replace(",", ".")) for rate in found]
 
 
 def figures_of(grid: Grid) -> list[Figure]:

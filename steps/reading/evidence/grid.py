@@ -132,4 +132,4 @@ def part_of(cell: Cell, start: int, end: int) -> Cell:
 
 def _nearest(row: int, cells: list[Cell]) -> Spot | None:
     # A colon is often set in a column of its own.
-    return next((Spot(row, cell) for cell in cells if any(map(str.isalnum, cell.text))), None)
+    return next((Spot(row, cell) for cell in cells if re.search(r"[^\W_]|#", cell.text)), None)

@@ -19,6 +19,7 @@ _CODE = re.compile(
 _LIKE_A_DATE = re.compile(
     r"\b(?:\w*datum|dated?|dat[ao]|fecha|(?:19|20)\d\d|\d+[-/.]\d+[-/.]\d+)\b"
 )
+_PLACE = re.compile(r"(?:[^\W\d]\D{1,25}, ?(?:den |le )?)?")
 _DAY_WEIGHTS = {Day.ISSUE: 3, Day.PLAIN: 2, Day.OTHER: REFUTED, None: 0}
 _NUMBER_WEIGHTS = {Code.INVOICE: 3, Code.TITLE: 2, Code.PLAIN: 1, None: 0}
 _ORDER_WEIGHTS = {Code.BUYERS_ORDER: 2, Code.ORDER: 1}
@@ -67,6 +68,7 @@ def _as_title(grid: Grid, spot: Spot) -> Title | None:
 
 
 def issue_dates(grid: Grid, title_text: str, items: Sequence[Item]) -> Shortlist[date]:
+    is_credit_note = meaning(title_text, words.TITLES) is Title.CREDIT_NOTE
     is_proof_of_payment = bool(words.RECEIPT.search(plain(title_text)))
     item_rows = {item.row for item in items if item.under_header}
     found = []
@@ -77,8 +79,10 @@ def issue_dates(grid: Grid, title_text: str, items: Sequence[Item]) -> Shortlist
             label, role = _first_known(labels, words.DAYS)
             if role is Day.PLAIN and spot.row in item_rows:
                 role = None  # The day of one item, under the heading of its column.
+            if is_credit_note and role is Day.ISSUE and words.AN_INVOICE.search(plain(label)):
+                role = Day.PLAIN  # It may be that of the invoice which is corrected.
             # A letter is dated by a day that stands alone near its top, or after a place.
-            alone = re.fullmatch(r"(?:[^\W\d]\D{1,25}, ?)?", spot.text.replace(printed.text, ""))
+            alone = _PLACE.fullmatch(spot.text.replace(printed.text, ""))
             in_letter = alone and role is None and spot.row < _HEAD_ROWS and _bare(grid, spot)
             when_paid = is_proof_of_payment and words.WHEN_PAID.search(plain(label))
             weight = 1 if in_letter or when_paid else _DAY_WEIGHTS[role]
@@ -110,7 +114,8 @@ def numbers(grid: Grid, title: Title | None) -> Shortlist[str]:
         if title is Title.CREDIT_NOTE and weight > 1:
             # A credit note also gives the number of the invoice that it corrects.
             weight += 2 * (meaning(label, words.TITLES) is Title.CREDIT_NOTE)
-        if role is Code.PLAIN and not _under_a_title(grid, row):
+        has_own_sign = label == "#" and row < _HEAD_ROWS and re.search(r"[A-Z]", code)
+        if role is Code.PLAIN and not (has_own_sign or _under_a_title(grid, row)):
             weight = 0  # As likely the number of a house or a customer.
         if weight or (row < _HEAD_ROWS and len(code) > 3):
             found.append(Candidate(code, code, label, row, weight))
@@ -199,7 +204,7 @@ def currencies(grid: Grid, total_rows: set[int], dollar: str | None) -> Shortlis
 def _first_known(labels: list[str], table: words.Table[words.T]) -> tuple[str, words.T | None]:
     for label in labels:
         if role := meaning(label, table):
-            return label.strip(" :#"), role
+            return label.strip(" :#") or label.strip(" :"), role
         if label.rstrip().endswith(":"):
             break  # This is the value's label, though not a known one.
     return labels[0].strip(" :#"), None

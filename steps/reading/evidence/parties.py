@@ -146,8 +146,12 @@ def _signs_by_name(
 
 def _labelled(grid: Grid) -> Iterator[tuple[Spot, Party]]:
     """The cells that a label such as "Bill to" speaks for."""
+    on_a_slip = False
     for spot in grid.spots():
+        on_a_slip = on_a_slip or bool(words.PAYMENT_SLIP.search(plain(spot.text)))
         if not (party := _party_named_by(spot.text)):
+            continue
+        if on_a_slip and plain(spot.text.partition(":")[0]) == "to":
             continue
 
         beside, below = grid.after(spot), grid.below(spot)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from handrail import Problem
 from schemas.invoice import Charge, Invoice, Line
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.reading.evidence.figures import Figure, figures_of
+from steps.reading.evidence.figures import Figure, figures_of, rates_in
 from steps.reading.evidence.grid import Grid, overlap
 from steps.reading.evidence.table import Item, blocks_of, has_header
 from steps.reading.evidence.vocabulary import Sum
@@ -44,6 +44,7 @@ class Sums:
         figures = figures_of(grid)
         self.blocks = blocks = blocks_of(grid, figures)
         self._is_recognised = grid.is_recognised
+        self._rates = rates_in(grid.text)
         self.has_header = has_header(grid)
         self.items = [item for block in blocks for item in block]
         self.printed = {value for figure in figures for value in figure.values}
@@ -123,6 +124,12 @@ class Sums:
             if total - tax in self.printed and abs(tax) < abs(total - tax):
                 return Breakdown(total - tax, tax)
 
+        # A table of taxes may have no label on its row. Then the rate confirms the tax.
+        for net, rate in product(() if any(taxes) else self.nets(), self._rates):
+            gap = total - net
+            if gap and gap in self.printed and abs(net * rate / 100 - gap) <= _CENT:
+                return Breakdown(net, gap)
+
         # Where prices include tax, so does the subtotal.
         nets = [net for net in self.nets() if net != total]
         stated = [tax for tax in taxes if tax] or taxes
@@ -154,6 +161,10 @@ class Sums:
         net, tax, later = breakdown
         runs = [list(chosen)] if chosen else list(self._runs())
         goals = _once([total - (tax or _ZERO) - _sum(later) if net is None else net, total])
+
+        # A line that only announces the total also adds up to it.
+        if net != total and any(_sum(item.line() for item in items) == net for items in runs):
+            runs.sort(key=lambda items: [item.line().amount for item in items] == [total])
 
         for items in runs:
             others = [one for one in self._charges(after=items[-1].row) if one not in later]

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from handrail.documents import Amount, Cell, find_currencies
 from schemas.invoice import Line
 from steps.reading.evidence import vocabulary as words
-from steps.reading.evidence.figures import Figure
+from steps.reading.evidence.figures import Figure, rates_in
 from steps.reading.evidence.grid import Grid, Spot, overlap, part_of
 from steps.reading.evidence.vocabulary import Column, Sum, meaning, plain
 
 _MOST_COLUMNS = 12
 _CENT = Decimal("0.01")
-_RATE = re.compile(r"(\d+(?:[.,]\d+)?) ?%")
 
 Header = Sequence[tuple[Column, Cell]]
 
@@ -239,8 +238,7 @@ def _multiplies(quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
 
 def _come_to(quantity: Decimal, price: Decimal, amount: Decimal, cells: Sequence[Cell]) -> bool:
     """Whether they give the amount, as they are or with a rate of discount or tax on their row."""
-    text = "  ".join(cell.text for cell in cells)
-    rates = [Decimal(rate.replace(",", ".")) for rate in _RATE.findall(text)]
+    rates = rates_in("  ".join(cell.text for cell in cells))
     full = abs(quantity * price)
     changes = [Decimal(0), *(full * rate / 100 for rate in rates)]
     # The price may have been rounded for print.

@@ -54,7 +54,7 @@ class Sum(Enum):
 
 
 TAX = (
-    r"(?:tax|taxes|vat|[csi]?gst|hst|pst|qst|sst|mwst|ust|mehrwertsteuer|umsatzsteuer|steuern?"
+    r"(?:tax|taxes|vat|[csi]?gst\d*|hst|pst|qst|sst|mwst|ust|mehrwertsteuer|umsatzsteuer|steuern?"
     r"|tva|tps|tvq|btw|iva|moms|impuestos?|imposta|podatek)"
 )
 _TOTAL = (
@@ -105,6 +105,7 @@ SUMS = (
     (Sum.NET, any_of(rf"{WITHOUT} {TAX}|untaxed|taxable|imponible|imponibile|ht")),
     (Sum.GRAND_TOTAL, any_of(rf"{_TOTAL}(?: \w+){{0,2}} {WITH}(?: of| \d+)* {TAX}")),
     (Sum.DUE, any_of(*DUE)),
+    (Sum.GRAND_TOTAL, any_of(r"toutes taxes comprises|net (?:\w+ ){0,2}ttc")),
     (Sum.NET, any_of(r"net|netto\w*|\w+netto|neto")),
     (Sum.TAX, any_of(TAX, r"\w*steuerbetrag")),
     (
@@ -159,7 +160,10 @@ _DATE = r"(?:date|dated|datum|dato|fecha|data)"
 _SHORT = r"^(?:re|rg|rech|rechn)"
 _OF = r"(?:(?:of|de|la|du|da|di|del|della|d) )*"
 
+_DELIVERY = r"(?:(?:delivery|supply|service) date|date of supply|(?:liefer|leistungs)datum)"
+
 DAYS = (
+    (Day.ISSUE, any_of(rf"^{_INVOICE} ?{_DATE} (?:and |und )?{_DELIVERY}$")),
     (
         Day.OTHER,
         any_of(
@@ -180,8 +184,10 @@ DAYS = (
             r" (?:vom|du|dated|del|van|z dnia)$",
         ),
     ),
-    (Day.PLAIN, any_of(rf"^{_DATE}(?: time)?$|\w (?:den|le)$|tax point")),
+    (Day.PLAIN, any_of(rf"^{_DATE}(?: time)?$|tax point")),
 )
+
+AN_INVOICE = any_of(r"invoice|inv|\w*rechnungs?(?:datum)?|facture|factuur\w*|factura|fattura")
 
 # A receipt is dated by its payment.
 RECEIPT = any_of(r"receipt|quittung|zahlungsbeleg|recu|recibo|ricevuta")
@@ -315,7 +321,12 @@ BEFORE_A_NAME = re.compile(
 )
 # OCR has lost the spaces in such a name.
 RUN_ON = re.compile(r"[a-z]{2}(?:ltd|limited|sdn|gmbh|llc)(?:\b|bhd)", re.IGNORECASE)
-CONTACT = any_of(rf"^(?:tel\w*|phone|fax|{TAX}|kvk|siret|nip|abn|cif|nif|(?:co|company) \w+)")
+CONTACT = any_of(
+    rf"^(?:tel\w*|phone|fax|{TAX}|(?:co|company) \w+)",
+    r"^(?:kvk|sire[nt]|nip|abn|cif|nif|uid|gstin|steuernummer)",
+)
+# What follows is sent back with the payment, so it is addressed to the seller.
+PAYMENT_SLIP = any_of(r"^(?:payment|remittance) (?:advice|slip|stub)$")
 NEW_ACCOUNT = any_of(
     r"(?:new|changed|updated) (?:\w+ )?(?:bank|account|iban)|(?:bank|account)(?: \w+){1,2} changed",
     r"(?:neue|geanderte) (?:bankverbindung|iban)|nouvel(?:les)? (?:iban|rib|coordonnees)",
@@ -351,6 +362,7 @@ COLUMNS = (
     ),
     (Column.PRICE, any_of(r"tarief|precio|prezzo|preco|cena|pris")),
     (Column.AMOUNT, any_of(_TOTAL, r"amt|value|net|netto|entgelt")),
+    (Column.AMOUNT, any_of(r"^(?:charge|cost|fee)s?(?:(?: in)? [a-z]{3})?$")),
     (Column.OTHER, any_of(rf"{_NUMBER}$|code|sku|pos|unit|einheit|disc\w*|rabatt|{TAX}")),
     (
         Column.DESCRIPTION,

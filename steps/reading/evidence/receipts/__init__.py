@@ -22,7 +22,8 @@ def is_receipt(grid: Grid, till: Till) -> bool:
     if grid.page_of[-1] != grid.page_of[0] or words.ON_ACCOUNT.search(text):
         return False
     timed = words.TIME.search(grid.text)
-    signs = (timed, till.shows_payment, till.shows_change, words.AT_THE_TILL.search(text))
+    at_the_till = words.AT_THE_TILL.search(text) or till.shows_tax_table
+    signs = (timed, till.shows_payment, till.shows_change, at_the_till)
     return bool(timed or till.shows_cash) and sum(map(bool, signs)) >= 2 and _is_narrow(grid)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import takewhile
 from typing import NamedTuple
 
 from steps.reading.evidence.grid import Grid, spaced
@@ -27,10 +28,13 @@ class Row(NamedTuple):
 
 
 def rows_of(grid: Grid) -> Iterator[Row]:
-    in_tax_table = seen_total = False
+    in_tax_table = seen_total = suggests_tips = False
     previous = -1
     for number in range(len(grid.rows)):
         text = spaced(grid.row_text(number))
+        suggests_tips = suggests_tips or bool(words.SUGGESTED_TIP.search(plain(text)))
+        if suggests_tips and "%" in text:
+            continue
         amounts = [one for one in grid.notation.amounts(text) if one.is_money and not one.ambiguous]
         if not amounts:
             in_tax_table |= seen_total and bool(words.TAX_TABLE.search(plain(text)))
@@ -61,6 +65,7 @@ def labelled_by_place(rows: Sequence[Row]) -> list[Row]:
             else row
             for row in rows
         ]
+    rows = _with_payment_last(rows)
     # An item may be called "Birthday card" or "Total care".
     first = next((row.number for row in rows if row.entry in _SUMS), 0)
     rows = [
@@ -77,7 +82,33 @@ def labelled_by_place(rows: Sequence[Row]) -> list[Row]:
         place = entries.index(Entry.TENDERED, 1) - 1
         if entries[place] is None and rows[place].value in carried_to(rows[:place]):
             entries[place] = Entry.TOTAL
-    return [row._replace(entry=entry) for row, entry in zip(rows, entries, strict=True)]
+    rows = [row._replace(entry=entry) for row, entry in zip(rows, entries, strict=True)]
+    return rows if first else _with_a_lone_price_as_total(rows)
+
+
+def _with_payment_last(rows: Sequence[Row]) -> Sequence[Row]:
+    """Some tills print the cash above the subtotal, and call the total "Payment"."""
+    entries = [row.entry for row in rows]
+    if Entry.TOTAL in entries or Entry.SUBTOTAL not in entries[1:]:
+        return rows
+    place = entries.index(Entry.SUBTOTAL, 1) - 1
+    if entries[place] is not Entry.TENDERED or entries[-2:] != list(_PAYMENT):
+        return rows
+    cash, total, change = rows[place], rows[-2], rows[-1]
+    if cash.value - change.value != total.value:
+        return rows
+    last = [total._replace(entry=Entry.TOTAL), cash._replace(number=change.number), change]
+    return [*rows[:place], *rows[place + 1 : -2], *last]
+
+
+def _with_a_lone_price_as_total(rows: list[Row]) -> list[Row]:
+    """A pump or a car park sells one thing, and prints no total but its price."""
+    tendered, change = ([abs(r.value) for r in rows if r.entry is entry] for entry in _PAYMENT)
+    before = takewhile(lambda row: row.entry is not Entry.TENDERED, rows)
+    prices = [row for row in before if row.entry is None]
+    if not (prices and tendered) or prices[-1].value != tendered[0] - max(change, default=0):
+        return rows
+    return [row._replace(entry=Entry.TOTAL) if row is prices[-1] else row for row in rows]
 
 
 def carried_to(rows: Sequence[Row]) -> Iterator[Decimal]:

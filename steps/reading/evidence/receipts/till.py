@@ -8,6 +8,7 @@ from itertools import pairwise
 from handrail import Problem
 from schemas.invoice import Charge, Invoice, Line
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
+from steps.reading.evidence.figures import rates_in
 from steps.reading.evidence.grid import Grid
 from steps.reading.evidence.receipts import vocabulary as words
 from steps.reading.evidence.receipts.rows import Row, carried_to, labelled_by_place, rows_of
@@ -37,6 +38,10 @@ class Till:
     @property
     def shows_change(self) -> bool:
         return bool(self._of(Entry.TENDERED) and self._of(Entry.CHANGE))
+
+    @property
+    def shows_tax_table(self) -> bool:
+        return any(row.in_tax_table for row in self._all)
 
     @property
     def shows_cash(self) -> bool:
@@ -136,7 +141,7 @@ class Till:
                     return net, tax
 
         # Where prices include it and no net is printed, the rate confirms the tax.
-        for rate in map(Decimal, re.findall(r"(?<![\d.,])(\d\d?(?:\.\d+)?) ?%", self._grid.text)):
+        for rate in rates_in(self._grid.text):
             for tax in taxes:
                 if tax and abs(gross * rate / (100 + rate) - tax) <= _CENT:
                     return None, tax

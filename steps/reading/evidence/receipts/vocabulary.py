@@ -26,7 +26,10 @@ _TOTAL = r"(?:total|tot|ttl|totale|totaal|summe|gesamt\w*|jumlah|amount|amt|sale
 ENTRIES = (
     (
         Entry.CHANGE,
-        any_of(r"change|baki|ruckgeld|zuruck|wechselgeld|rendu|cambio|resto|wisselgeld|reszta"),
+        any_of(
+            r"change|^cg$|^returned$|baki|ruckgeld|zuruck|wechselgeld|rendu|cambio|resto",
+            r"wisselgeld|reszta",
+        ),
     ),
     (Entry.TOTAL, any_of(rf"{_TOTAL}(?: \w+)? (?:rounded|after \w*(?:round|adj)\w*)")),
     (Entry.TOTAL, any_of(rf"(?:rounded|rounding) total|{_TOTAL} to be paid")),
@@ -40,24 +43,31 @@ ENTRIES = (
     (Entry.SUBTOTAL, any_of(r"sub ?(?:total|ttl)|zwischensumme|sous total|gross (?:amt|amount)")),
     (Entry.TAX, any_of(rf"includes|included(?: in| \d+)* {TAX}|{TAX}(?: \d+)* included")),
     (Entry.TOTAL, any_of(rf"{_TOTAL}(?: \w+){{0,2}} (?:{WITH}|inc\w*)(?: of| \d+)* {TAX}")),
+    (Entry.TOTAL, any_of(rf"total(?: \w+)? {TAX}(?: \d+)* (?:incl?|inclusive)$")),
     (Entry.TAX, any_of(TAX)),
     (
         Entry.TENDERED,
         any_of(
             r"cash|tender\w*|paid|received|^pay(?:ment)?|tunai|card|visa|master(?:card)?|amex",
-            r"debit|credit|maestro|bar|gegeben|\w*karte|girocard|especes|carte|cb|contant|pin",
-            r"efectivo|tarjeta|contanti|gotowka|contactless|eftpos|nets|e ?wallet|\w+ pay$",
+            r"^ca$|inserted|kartenzahlung",
+            r"\w*debit|credit|maestro|bar|gegeben|\w*karte|girocard|especes|carte|cb|contant|pin",
+            r"efectivo|tarjeta|contanti|gotowka|contactless|eftpos|nets|e ?wallet|(?!to )\w+ pay$",
         ),
     ),
     (Entry.CHARGE, any_of(r"(?:service|serv|svc|srv|s) (?:charges?|chg|chrg|c)|tip|gratuity")),
-    (Entry.TOTAL, any_of(*DUE, r"total|ttl|totale|totaal|summe|gesamt\w*|jumlah|^due|^nett?\b")),
+    (
+        Entry.TOTAL,
+        any_of(*DUE, r"total|ttl|^tl$|totale|totaal|summe|gesamt\w*|jumlah|^due|^nett?\b"),
+    ),
 )
 
 TOTAL_INCLUDES = any_of(r"^total includ(?:es|ed)")
+SUGGESTED_TIP = any_of(r"suggested (?:tip|gratuity)|(?:tip|gratuity) (?:guide|suggestions?)")
 CASH = any_of(r"cash|tunai|bar|especes|contant|efectivo|contanti|gotowka")
 TIME = re.compile(r"(?<![\d:])(?:[01]?\d|2[0-3]) ?: ?[0-5]\d(?!\d|[.,/-]\d)")
 AT_THE_TILL = any_of(
     r"cashier|csh|till|pos|counter|table|server|served|waiter|salesperson|pax|terminal|receipt",
+    r"checkout|pump|auth code|kartenzahlung|kundenbeleg",
     r"come again|kasse|kassenbon|bon|tisch|caisse|ticket|kassa|cajero|scontrino|paragon",
 )
 ON_ACCOUNT = any_of(r"due date|date due|iban|payment terms|zahlbar|fallig\w*|echeance")
