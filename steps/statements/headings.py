@@ -54,8 +54,8 @@ OUT = {"d", "dr", "db", "dbit", "debit", "debet", "s", "soll", "af", "out", "car
 IN = {"c", "cr", "crdt", "credit", "h", "haben", "bij", "in", "abono"}
 
 NOT_BOOKED = (
-    r"pending|declined|rejected|failed|reverted|cancell?ed|vorgemerkte?r?|abgelehnt"
-    r"|en attente|rejetee?|refusee?|geweigerd|rechazad[ao]|rifiutat[ao]"
+    r"(?<!\bs)(?<!\bde)pending|declined|rejected|refused|failed|reverted|cancell?ed|vorgemerkt"
+    r"|abgelehnt|en attente|rejet[ée]|refusé|geweigerd|rechazad[ao]|rifiutat[ao]"
 )
 BALANCE = (
     r"(?:(?:opening|closing|starting|ending|previous|final|available|statement) )?balance"

@@ -85,7 +85,7 @@ def _is_no_movement(row: TableRow) -> bool:
     """A balance, a note under the table, or a payment that the bank has not made."""
     is_dated = re.search(r"\d", row.get("day")) and len(row.get("day").split()) <= _WORDS_IN_A_DATE
     is_note = not any(map(row.get, _AMOUNTS)) and (row.get("balance") or not is_dated)
-    is_unbooked = re.search(rf"\b(?:{NOT_BOOKED})\b", " ".join(words_in(row.get("status"))))
+    is_unbooked = re.search(NOT_BOOKED, row.get("status"), re.IGNORECASE)
     return bool(is_note or is_unbooked or _is_balance(row))
 
 

@@ -89,10 +89,11 @@ def test_a_payee_called_total_is_no_row_of_totals(read):
     assert [one.amount for one in lines.values()] == [60, 9]
 
 
-def test_the_balance_of_a_bill_is_a_payment_and_that_of_the_account_is_not(read):
+@pytest.mark.parametrize("day", ["2026-04-30", "30 Apr 2026"])
+def test_the_balance_of_a_bill_is_a_payment_and_that_of_the_account_is_not(read, day):
     texts = ["Balance 4471", "Solde 20418", "Kontostand am 30.04.2026", "Closing balance 2026"]
     texts += ['"Saldo 1.234,56"', "Balance 30/04"]
-    rows = "".join(f"30 Apr 2026,{text},-60.00\n" for text in texts)
+    rows = "".join(f"{day},{text},-60.00\n" for text in texts)
     assert [one.text for one in read(f"Date,Text,Amount\n{rows}").values()] == texts[:2]
 
 
@@ -102,7 +103,8 @@ def test_the_balance_of_a_bill_is_a_payment_and_that_of_the_account_is_not(read)
         ("Card spending", True),
         ("Umsatz gebucht", True),
         ("Umsatz vorgemerkt", False),
-        ("PAYMENT_FAILED", False),
+        ("Refuse collection", True),
+        ("PaymentPending", False),
         ("Rejected", False),
         ("Rejeté", False),
     ],
