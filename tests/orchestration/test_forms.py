@@ -58,6 +58,8 @@ def test_only_what_is_editable_is_offered(task):
         ({"value_number": "12"}, {"number": "12"}),
         ({"value_number": "null"}, {"number": None}),
         ({"value_lines": "[2, 3]"}, {"lines": [2, 3]}),
+        ({"reason": "Looks fine"}, {}),
+        ({"value_lines": "[]", "override": "A fee has none"}, {"lines": []}),
     ],
 )
 def test_what_is_typed_becomes_the_value(engine, task, typed, changed):
@@ -75,6 +77,8 @@ def test_what_is_typed_becomes_the_value(engine, task, typed, changed):
         ({"value_lines": "[" * 100_000}, "nested beyond"),
         ({"value_lines": '["two"]'}, "lines"),
         ({"value_lines": "[]"}, "It has no lines."),
+        ({"value_lines": "[]", "reason": "Looks fine"}, "It has no lines."),
+        ({"action": "reject", "override": "Not ours"}, "overrides nothing"),
         ({"value_lines": [2]}, "is text"),
         ({"value_total": "1"}, "no field value_total"),
     ],

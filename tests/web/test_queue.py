@@ -132,9 +132,12 @@ def test_a_reason_that_the_list_shows_only_in_part_is_not_approved_in_bulk(clerk
     def pay(supplier: str) -> str:
         return approve(supplier, ask_if=[doubts()])
 
-    (task,) = engine.run(pay, "Acme" + " " * 1000).tasks
+    (spaced,) = engine.run(pay, "Acme" + " " * 1000).tasks
+    (task,) = engine.run(pay, "Acme " * 200).tasks
 
+    assert "The bank account is new." in clerk.page("/").text
     assert "no plain approval" in clerk.submit("/", {"task": task.id}).text
+    assert "Approved 1 task" in clerk.submit("/", {"task": spaced.id}).text
     assert engine.get_task(task.id).status == "open"
 
 

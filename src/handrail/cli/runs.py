@@ -139,34 +139,16 @@ def check(workflow: OfWorkflow = None, as_json: AsJson = False) -> None:
 
     It exits 1 if one would strand or fail, so run it before a deploy.
     """
-    from handrail.journal import listing
-
     with connect.engine() as engine:
-        if workflow and not listing.list_runs(engine.journal.database, workflow=workflow, limit=1):
-            engine.catalogue.find(workflow)  # A misspelt name must not pass a deploy.
-        outlooks = [
-            engine.outlook(row.id)
-            for status in ("waiting", "running")
-            for row in listing.list_runs(engine.journal.database, status=status, workflow=workflow)
-        ]
+        outlooks = engine.outlooks(workflow)
 
     affected = [outlook for outlook in outlooks if outlook.verdict != "unchanged"]
     if as_json:
-        output.print_json(
-            [
-                {
-                    "id": o.run_id,
-                    "workflow": o.workflow,
-                    "verdict": o.verdict,
-                    "findings": o.findings,
-                }
-                for o in affected
-            ]
-        )
+        output.print_json([outlook.as_json() for outlook in affected])
     else:
         for outlook in affected:
             print(f"{outlook.run_id}  {outlook.workflow}  {outlook.verdict}")
             print(*(f"  {output.safe(finding)}" for finding in outlook.findings), sep="\n")
         print(f"{len(affected)} of {len(outlooks)} unfinished runs would be affected.")
-    harmed = any(outlook.verdict in ("stranded", "fails") for outlook in affected)
+    harmed = any(outlook.is_harmful for outlook in affected)
     sys.exit(output.FAILED if harmed else output.DONE)

@@ -130,7 +130,7 @@ def approve(
             return UNCHANGED
         return editing.with_assignments(task, given, assignments or [])
 
-    _decide(task_id, "approve", name, as_json, override, correct)
+    _decide(task_id, "approve", name, as_json, None, correct, override)
 
 
 @app.command()
@@ -184,6 +184,7 @@ def _decide(
     as_json: bool,
     reason: str | None,
     value_for: "Callable[[Task, Path], Any] | None" = None,
+    override: str | None = None,
 ) -> NoReturn:
     from handrail.engine.corrections import UNCHANGED
     from handrail.engine.decisions import require_open
@@ -199,6 +200,7 @@ def _decide(
             by=connect.person(engine, name),
             value=value_for(task, draft) if value_for else UNCHANGED,
             reason=reason,
+            override=override,
             digest=task.digest,
         )
         draft.unlink(missing_ok=True)

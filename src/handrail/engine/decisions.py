@@ -31,14 +31,16 @@ class Decision:
     by: Reviewer | str
     value: object = UNCHANGED
     reason: str | None = None
-    """For `approve`: the reason to override failed checks."""
+    override: str | None = None
+    """A reason that also accepts failed checks."""
     digest: str | None = None
 
 
 def record(
     run: Execution, task: TaskState, decision: Decision, load: Callable[[], Workflow[..., Any]]
 ) -> None:
-    decision = replace(decision, reason=(decision.reason or "").strip() or None)
+    said = [text.strip() for text in (decision.override, decision.reason) if text]
+    decision = replace(decision, reason=" ".join(filter(None, said)) or None)
     if (due := task.due_at) is not None and due <= run.now():
         run.writer.commit(lambda history: lapse(history, task, run.now()))
     _require_possible(task, decision)
@@ -46,7 +48,7 @@ def record(
     examined = None
     if _takes_value(task, decision.action):
         examined = examine(run, load(), task, decision.value, slow=True)
-        examined.require_passed(decision.reason)
+        examined.require_passed(decision.override)
     elif decision.value is not UNCHANGED:
         raise DecisionError(f"'{decision.action}' takes no value on task {task.id}.")
 
@@ -75,6 +77,8 @@ def _require_possible(task: TaskState, decision: Decision) -> None:
         )
     if decision.digest not in (None, task.digest):
         raise DecisionError(f"Task {task.id} holds other data than was shown. Look at it again.")
+    if decision.override and decision.action != "approve":
+        raise DecisionError(f"'{decision.action}' overrides nothing. Give it a reason instead.")
     if decision.action in _NEED_REASON and not decision.reason:
         raise DecisionError(f"'{decision.action}' needs {_NEED_REASON[decision.action]}.")
     require_authority(task, decision.by)

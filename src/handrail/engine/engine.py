@@ -180,7 +180,7 @@ class Engine:
         override: str | None = None,
     ) -> Run[Any]:
         """Approve a task, perhaps with a corrected `value`, or a reason to `override` checks."""
-        return self.decide(task_id, "approve", by=by, value=value, reason=override)
+        return self.decide(task_id, "approve", by=by, value=value, override=override)
 
     def reject(self, task_id: str, *, by: Reviewer | str, reason: str) -> Run[Any]:
         """Reject a task, which ends its run or drops its item of an `each`."""
@@ -194,15 +194,17 @@ class Engine:
         by: Reviewer | str,
         value: object = UNCHANGED,
         reason: str | None = None,
+        override: str | None = None,
         digest: str | None = None,
         carry_on: bool = True,
     ) -> Run[Any]:
         """Take any of a task's `actions`, and carry its run on. A refusal is a `DecisionError`.
 
+        A `reason` is only recorded: to approve against a failed check, give it as `override`.
         With the `digest` of the task as it was shown, a task that has changed since is refused.
         With `carry_on=False` the decision is only stored, for `resume` to take up.
         """
-        decision = decisions.Decision(action, by, value, reason, digest)
+        decision = decisions.Decision(action, by, value, reason, override, digest)
         with self._at_task(task_id) as (run, task):
             try:
                 decisions.record(run, state_of(task), decision, partial(self._load, run.history))

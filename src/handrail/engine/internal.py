@@ -61,6 +61,18 @@ class InternalEngine(Engine):
         """What today's code would make of an unfinished run. Nothing runs or is written."""
         return outlook_for(self.services, self.journal.visit(run_id), self._load)
 
+    def outlooks(self, workflow: str | None = None) -> list[Outlook]:
+        """For every run that goes on by itself or after a decision. A failed one does neither."""
+        from handrail.journal.listing import list_runs
+
+        if workflow and not list_runs(self.journal.database, workflow=workflow, limit=1):
+            self.catalogue.find(workflow)  # A misspelt name must not pass a deploy.
+        return [
+            self.outlook(row.id)
+            for status in ("waiting", "running")
+            for row in list_runs(self.journal.database, status=status, workflow=workflow)
+        ]
+
     def preview(self, task_id: str, value: object) -> tuple[Problem, ...]:
         """What the schema and the quick checks say to a correction. Nothing is decided."""
         with self._at_task(task_id) as (run, task):

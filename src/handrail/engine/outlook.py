@@ -31,6 +31,14 @@ class Outlook:
     verdict: Prospect = "unchanged"
     findings: list[str] = field(default_factory=list)
 
+    @property
+    def is_harmful(self) -> bool:
+        return self.verdict in ("stranded", "fails")
+
+    def as_json(self) -> dict[str, object]:
+        facts = {"workflow": self.workflow, "verdict": self.verdict, "findings": self.findings}
+        return {"id": self.run_id, **facts}
+
     def note(self, verdict: Prospect, finding: str) -> None:
         self.verdict = max(self.verdict, verdict, key=_GRAVITY.index)
         self.findings.append(finding)

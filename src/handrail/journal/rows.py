@@ -48,5 +48,5 @@ def task_row(history: History, task: TaskState) -> dict[str, Any]:
 
 
 def one_line(text: str, limit: int = 160) -> str:
-    line = " ".join(text[: limit * 2].replace("\0", " ").split())
+    line = " ".join(text.replace("\0", " ").split(maxsplit=limit)[:limit])
     return line if len(line) <= limit else line[: limit - 1] + "…"

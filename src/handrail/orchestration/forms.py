@@ -71,11 +71,13 @@ def schema_of(task: Task, refusal: Refusal | None) -> dict[str, Any]:
         properties |= {
             "action": {"title": "Decision", "enum": list(task.actions)},
             "name": {"title": "Your name", "description": "Recorded as unauthenticated."},
-            "reason": {
-                "title": "Reason",
-                "description": "Needed to reject, to send back, or to approve against a check.",
-            },
+            "reason": {"title": "Reason", "description": "Needed to reject or to send back."},
         }
+        if "approve" in task.actions:
+            properties["override"] = {
+                "title": "Override",
+                "description": "To approve although a check fails, say why.",
+            }
         required += ["action", "name"]
         for field in _fields(task):
             properties[field.key] = {"title": field.name or "Value"}
@@ -134,6 +136,7 @@ def decide(engine: InternalEngine, task: Task, answer: Answer) -> None:
         by=answer.get("name") or "",
         value=_value(task, answer) if action in ("approve", "done") else UNCHANGED,
         reason=answer.get("reason"),
+        override=answer.get("override"),
         digest=task.digest,
         carry_on=False,
     )
@@ -141,7 +144,7 @@ def decide(engine: InternalEngine, task: Task, answer: Answer) -> None:
 
 def _value(task: Task, answer: Answer) -> object:
     fields = _fields(task)
-    offered = {"task", "action", "name", "reason", *(field.key for field in fields)}
+    offered = {"task", "action", "name", "reason", "override", *(field.key for field in fields)}
     if unknown := sorted(answer.keys() - offered):
         raise DecisionError(f"The form has no field {unknown[0]}.")
 

@@ -86,7 +86,7 @@ def approve_unopened(engine: InternalEngine, task_id: str, by: Reviewer) -> str:
     """Approve from a list, and give the id of the run, which is still to be carried on."""
     task = engine.get_task(task_id)
     row = listing.find_task(engine.journal.database, task.id)
-    if not (row and _is_plain(row) and row.reason.split() == task.reason.split()):
+    if not (row and _is_plain(row)):
         raise DecisionError("This is no plain approval. Open it to decide it.")
 
     history = history_of(engine.decide(task.id, "approve", by=by, carry_on=False))
@@ -107,5 +107,6 @@ def bar_to_deciding(account: Account, task: Task) -> str | None:
 
 
 def _is_plain(row: TaskRow) -> bool:
-    """One person settles it, and a list can show all of its reason."""
-    return row.kind == "approval" and row.quorum == 1 and not row.reason.endswith("…")
+    """One person settles it, and a list can show all of its title and its reason."""
+    is_whole = not (row.title.endswith("…") or row.reason.endswith("…"))
+    return row.kind == "approval" and row.quorum == 1 and is_whole

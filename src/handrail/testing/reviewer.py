@@ -20,24 +20,25 @@ class ScriptedReviewer:
         self.seen: list[Task] = []
         self._engine = engine
         self._who = who
-        self._script: deque[tuple[Action, object, str | None]] = deque()
+        self._script: deque[tuple[Action, dict[str, Any]]] = deque()
 
     def approves(self, value: object = UNCHANGED, override: str | None = None) -> Self:
-        return self.decides("approve", value, override)
+        self._script.append(("approve", {"value": value, "override": override}))
+        return self
 
     def rejects(self, reason: str) -> Self:
         return self.decides("reject", reason=reason)
 
     def decides(self, action: Action, value: object = UNCHANGED, reason: str | None = None) -> Self:
-        self._script.append((action, value, reason))
+        self._script.append((action, {"value": value, "reason": reason}))
         return self
 
     def settle(self, run: Run[Any]) -> Run[Any]:
         """Play the whole script. It is an error if the run has no task left for a decision."""
         while self._script:
-            action, value, reason = self._script.popleft()
+            action, given = self._script.popleft()
             if not run.tasks:
                 raise AssertionError(f"'{action}' is scripted, but no task is open in {run!r}.")
             self.seen.append(task := run.tasks[0])
-            run = self._engine.decide(task.id, action, by=self._who, value=value, reason=reason)
+            run = self._engine.decide(task.id, action, by=self._who, **given)
         return run

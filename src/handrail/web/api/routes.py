@@ -168,7 +168,8 @@ def decide_task(inbox: TheInbox, account: SignedIn, task_id: str, new: shapes.Ne
             new.action,
             by=by,
             value=new.value if "value" in new.model_fields_set else UNCHANGED,
-            reason=new.override or new.hint or new.reason,
+            reason=new.hint or new.reason,
+            override=new.override,
             digest=new.digest,
             carry_on=False,
         )

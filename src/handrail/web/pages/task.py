@@ -160,7 +160,8 @@ def _decide(
         button.action,
         by=reviewer,
         value=value,
-        reason=reason,
+        reason=None if button.action == "approve" else reason,
+        override=reason if button.action == "approve" else None,
         digest=typed.get("digest", ""),
         carry_on=False,
     )
