@@ -104,8 +104,6 @@ def _report_batch(outcomes: "dict[str, Run[Any] | InputError]", as_json: bool) -
 def _parameters(
     workflow: "AnyWorkflow", values: Sequence[str], given: str | None, file: Path | None
 ) -> tuple[dict[str, Any], Items]:
-    from handrail.engine.batches import identity
-
     shared = {} if given is None else _object(read_json(given, "--input"), "--input")
     bare, named = [], set[str]()
     for value in values:
@@ -133,7 +131,7 @@ def _parameters(
         raise InputError(f"{workflow.name} has no parameter left for {bare[0]!r}.")
     items = {text: {first: _typed(workflow, first, text)} for text in bare}
     # Two patterns may match one file.
-    labels = {identity(item): label for label, item in items.items()}
+    labels = {Path(text).resolve() if os.path.isfile(text) else text: text for text in items}  # noqa: PTH113
     return shared, {label: items[label] for label in labels.values()}
 
 

@@ -94,6 +94,7 @@ class Engine:
         self.close()
 
     def close(self) -> None:
+        """Free its connections and models. Waiting runs lose nothing."""
         self._services.models.close()
         self._journal.close()
 
@@ -102,7 +103,10 @@ class Engine:
         return self.submit(workflow, _by_name(workflow, args, kwargs))
 
     async def arun(self, workflow: Workflow[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Run[T]:
-        """The same as `run`, with async steps on the caller's event loop."""
+        """The same as `run`, with async steps on the caller's event loop.
+
+        Cancelling the wait does not stop the run: `cancel` does.
+        """
         import asyncio
 
         inputs, loop = _by_name(workflow, args, kwargs), asyncio.get_running_loop()
@@ -242,6 +246,7 @@ class Engine:
         return self._view(self._journal.read(run_id))
 
     def get_task(self, task_id: str) -> Task:
+        """The task as it stands now, open or settled."""
         with self._at_task(task_id) as (_, task):
             return task
 
@@ -267,6 +272,7 @@ class Engine:
         loop: "asyncio.AbstractEventLoop | None" = None,
     ) -> Run[T]:
         require_not_importing()
+        _require_workflow(workflow)
         if key is not None:
             starting.require_key(key)
         given = starting.accept(self._services, workflow, inputs)
@@ -291,7 +297,7 @@ class Engine:
 
         history = self._journal.read(self._journal.find(workflow.name, key or "") or "")
         if not given.is_that_of(history.started, workflow):
-            raise InputError(
+            raise starting.KeyTakenError(
                 f"The key {key!r} belongs to run {history.id}, which had other input. "
                 "Give the same input, or another key."
             )
@@ -356,10 +362,9 @@ class Engine:
 
     @contextmanager
     def _at_task(self, task_id: str) -> Iterator[tuple[Execution, Task]]:
-        task_id = task_id.strip().lower()
         run = self._execution(self._visit(self._journal.run_of(task_id)), None)
         try:
-            yield run, Task(run.history, run.history.tasks[task_id])
+            yield run, Task(run.history, run.history.tasks[task_id.strip().lower()])
         finally:
             run.close()
 
@@ -380,11 +385,17 @@ class Engine:
         return Execution(services, writer, workflow.budget if workflow else None, loop)
 
 
+def _require_workflow(workflow: object) -> None:
+    if not isinstance(workflow, Workflow):
+        raise InputError(
+            f"{workflow!r} is not a workflow. Give a function declared with @workflow."
+        )
+
+
 def _by_name(
     workflow: AnyWorkflow, args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> dict[str, Any]:
-    if not isinstance(workflow, Workflow):
-        raise InputError(f"{workflow!r} is not a workflow. Declare it with @workflow.")
+    _require_workflow(workflow)
     try:
         return {**workflow.function.signature.bind_partial(*args).arguments, **kwargs}
     except TypeError as error:

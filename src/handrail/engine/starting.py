@@ -23,6 +23,10 @@ from handrail.journal.records import Inputs, Json, StoredFile
 _FILE_NAME = re.compile(rf'({SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
 
 
+class KeyTakenError(InputError):
+    """The key is that of a run with other input."""
+
+
 @dataclass
 class Given:
     inputs: Inputs = field(default_factory=dict)
