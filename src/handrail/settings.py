@@ -4,6 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +38,8 @@ class Settings:
         model: str | None = None,
     ) -> "Settings":
         project = (project or Path.cwd()).resolve()
+        if not project.is_dir():
+            raise InputError(f"There is no folder {project}. Give that of your project.")
         tables = _read(project / FILE_NAME)
 
         def choose(name: str, given: object) -> str | None:
@@ -49,6 +52,8 @@ class Settings:
 
     def section(self, name: str, shape: type[Section]) -> Section:
         """The table `[name]`, where a variable `HANDRAIL_NAME_FIELD` overrides each field."""
+        if name not in self.tables:
+            self._refuse_misspelt(name, shape)
         given = dict(self.tables.get(name, {}))
         if unknown := sorted(given.keys() - shape.model_fields.keys()):
             raise InputError(
@@ -67,6 +72,18 @@ class Settings:
                 f"The setting {name}.{key} is wrong: {first['msg']}. Correct it under [{name}] "
                 f"in {FILE_NAME}, or in {f'HANDRAIL_{name}_{key}'.upper()}."
             ) from None
+
+    def _refuse_misspelt(self, name: str, shape: type[BaseModel]) -> None:
+        """A project may have any tables of its own, so only a near twin is taken for a slip."""
+        for other, table in self.tables.items():
+            is_twin = (
+                isinstance(table, dict) and table and table.keys() <= shape.model_fields.keys()
+            )
+            if is_twin and SequenceMatcher(None, name, other.lower()).ratio() > 0.9:
+                raise InputError(
+                    f"{FILE_NAME} has [{other}], with the settings of [{name}]. "
+                    f"Rename it or, if both are meant, add an empty [{name}]."
+                )
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -181,6 +181,14 @@ def test_a_batch_goes_on_past_a_bad_item_and_is_not_done_twice(handrail):
     assert (first.code, first.json) == (1, second.json)
 
 
+def test_a_file_that_exits_as_it_is_imported_is_no_success(handrail):
+    handrail.write("flows/script.py", "raise SystemExit(0)")
+
+    done = handrail("run", "pay", "5", "--json")
+
+    assert (done.code, "script.py cannot be imported" in done.json["error"]) == (2, True)
+
+
 def test_a_keyed_batch_may_gain_items_and_be_spelled_otherwise(handrail):
     def ids(*totals):
         handrail.write("batch.jsonl", "".join(f'{{"total": {total}}}\n' for total in totals))
@@ -230,6 +238,8 @@ def test_a_batch_file_may_be_saved_as_windows_does_or_as_an_array(handrail, form
         (["run", "invert", "empty.txt"], 2, "project/empty.txt is empty"),
         (["run", "invert", "zero.txt"], 1, "read failed: ZeroDivisionError"),
         (["run"], 2, "Missing argument"),
+        (["eval", "pay", "one.txt", "--max-silent", "1"], 2, "could be 1% or 100%"),
+        (["eval", "pay", "one.txt", "--html", "one.txt"], 2, "exists, and is no page"),
         (["tasks", "reject", "x"], 2, "'--reason'. See `handrail tasks reject --help`."),
         (["runs", "list", "--status", "done"], 2, "'--status': 'done' is not one of"),
         (["runs", "show", "x"], 2, "There is no run 'x'"),

@@ -264,3 +264,28 @@ def test_an_until_that_gives_no_yes_or_no_fails_the_run(engine):
     run = engine.run(workflow(lambda: loop(1, lambda n: n, until=lambda n: "no", at_most=2)))
 
     assert "Return True or False" in run.error
+
+
+def test_a_parameter_may_have_any_name(engine):
+    @step
+    def join(self: str, body: str) -> str:
+        return self + body
+
+    @workflow
+    def mail(self: str, body: str) -> str:
+        return join(self=self, body=body)
+
+    assert engine.run(mail, self="a", body="b").output == "ab"
+
+
+def test_a_run_in_place_of_its_id_is_refused_in_words(engine):
+    run = engine.run(workflow(lambda: approve(double(1))))
+
+    for slip, why in [
+        (lambda: engine.get_run(run), "is not an id"),
+        (lambda: engine.approve(run.tasks[0], by="clerk"), "is not an id"),
+        (lambda: engine.approve(run.tasks[0].id, by=None), "is not a name"),
+        (lambda: engine.submit("double", {}), "is not a workflow"),
+    ]:
+        with pytest.raises(handrail.InputError, match=why):
+            slip()

@@ -226,6 +226,20 @@ def test_a_replay_tells_what_new_code_would_pay_and_pays_nothing(engine, rehears
     assert not (tmp_path / "home" / "evaluations").exists()
 
 
+def test_a_doubt_after_an_outage_is_no_difference_in_a_replay(engine, rehearse):
+    @effect(simulate=lambda amount: amount)
+    def send(amount: int) -> int:
+        raise ConnectionError
+
+    @workflow
+    def pay(amount: int) -> int:
+        return send(amount)
+
+    engine.decide(engine.run(pay, 5).tasks[0].id, "done", by="clerk", value=5)
+
+    assert [one.change for one in replay(engine, rehearse(pay), 5)] == ["same"]
+
+
 def test_a_replay_on_another_model_compares_results_by_the_workflows_rules(engine, rehearse):
     engine.run(read, "Ash 1.50")
     shouts = ScriptedModel(lambda request: answer(request) | {"shop": "ASH"})

@@ -215,6 +215,7 @@ def test_tasks_are_paged_even_while_they_are_being_decided(program, ask, engine)
 
     first = [task["id"] for task in program.get("/api/tasks?limit=2").json()]
     engine.reject(first[-1], by="clerk", reason="No")
+    assert program.get("/api/runs?after=nope").status_code == 400
     rest = [task["id"] for task in program.get(f"/api/tasks?after={first[-1]}").json()]
 
     assert first + rest == ids

@@ -88,4 +88,6 @@ def _copy_pages(source: Path, target: Path) -> str:
             old.backup(new)
             return version
     except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", None) == "SQLITE_NOTADB":
+            raise InputError(f"{source} is not a Handrail journal. Check the path.") from None
         raise JournalError(f"{source} cannot be copied: {error}. Nothing was written.") from None

@@ -100,7 +100,7 @@ class Catalogue:
                 return _import(file, project, known_as)
             except HandrailError:
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise InputError(f"{file} cannot be imported: {_where(error)}") from None
             finally:
                 _importing.reset(token)
@@ -192,7 +192,7 @@ def _pick(found: dict[str, AnyWorkflow], name: str, where: str) -> AnyWorkflow:
     )
 
 
-def _where(error: Exception) -> str:
+def _where(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}: {error.msg}."
     frame = traceback.extract_tb(error.__traceback__)[-1]

@@ -25,7 +25,8 @@ class Reviewer:
 
 
 def actor(who: Reviewer | str) -> Actor:
-    name = (who.name if isinstance(who, Reviewer) else who).strip()
+    given = who.name if isinstance(who, Reviewer) else who
+    name = given.strip() if isinstance(given, str) else None
     if not name or not name.isprintable() or len(name) > 200:
         raise InputError(f"{name!r:.60} is not a name. Give one line of up to 200 characters.")
     return Actor(name=name, authenticated=isinstance(who, Reviewer))

@@ -200,6 +200,7 @@ class Task:
         return StepView(self._history, step).attempts[: self._state.opened.attempts] if step else []
 
     def as_json(self) -> dict[str, Any]:
+        """As the commands and the API give it."""
         state, decided = self._state, self._state.decided
         return {
             "id": self.id,
@@ -292,6 +293,7 @@ class Run(Generic[T]):
         return self._history.spent.cost
 
     def as_json(self, *, steps: bool = False) -> dict[str, Any]:
+        """As the commands and the API give it. `steps` adds those, and every task."""
         history, started = self._history, self._history.started
         summary = {
             "id": self.id,

@@ -51,7 +51,7 @@ class CheckFunction(Generic[T_contra, P]):
         self.subject = self.function.parameters[0]
         functools.update_wrapper(self, fn, updated=())
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Check[T_contra]:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> Check[T_contra]:
         return Check(self, self.function.bind(args, kwargs, skip=1), self.function.name)
 
 

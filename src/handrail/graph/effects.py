@@ -68,7 +68,7 @@ class Effect(Declared, Generic[P, T]):
                 )
         return companion
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> T:
         if (tracer := tracing.get()) is None:
             if (caller := current.get(None)) and not caller._may_write:
                 raise StepError(

@@ -97,7 +97,7 @@ class ModelStep(Declared, Generic[P, T]):
         self.guard = guard
         self.method = method
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Unchecked[T]:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> Unchecked[T]:
         if (tracer := tracing.get()) is None:
             return self.fn(*args, **kwargs)  # type: ignore[no-any-return]
         return Unchecked(self, Arguments(self.function.bind(args, kwargs)), tracer)

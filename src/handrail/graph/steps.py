@@ -60,7 +60,7 @@ class Step(Declared, Generic[P, T]):
         self.patience = patience
         self.codec = Codec(self.function.returns)
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> T:
         if (tracer := tracing.get()) is None:
             return self.fn(*args, **kwargs)  # type: ignore[no-any-return]
         arguments = Arguments(self.function.bind(args, kwargs))

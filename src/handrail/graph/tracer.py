@@ -95,7 +95,7 @@ class Tracer:
         return placeholder(node)
 
     def scope(
-        self, address: str, inputs: Sequence[Input], body: Callable[..., Any], *args: Any
+        self, address: str, inputs: Sequence[Input], body: Callable[..., Any], /, *args: Any
     ) -> Scope:
         """Trace `body`, which is given a placeholder for each input and then `args`."""
         for node in inputs:
@@ -125,7 +125,7 @@ class Tracer:
         inside = (inner for node in made for part in node.scopes for inner in part.walk())
         self._require_stable(name, (*made, *inside))
 
-    def call(self, body: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    def call(self, body: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         try:
             value = body(*args, **kwargs)
         except ValidationError as error:

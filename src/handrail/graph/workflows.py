@@ -106,7 +106,7 @@ class Workflow(Declared, Generic[P, T]):
         )
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> T:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> T:
         if (tracer := tracing.get()) is None:
             raise DefinitionError(
                 f"{self.name} is a workflow. Run it with handrail.run({self.name}, ...)."

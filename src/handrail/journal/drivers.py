@@ -119,6 +119,7 @@ def driver_for(url: str, patience: float) -> Driver:
 
 def _no_address() -> InputError:
     return InputError(
-        "HANDRAIL_DATABASE_URL is not a journal's address. Use sqlite:///path/to/journal.db "
+        "database_url, or HANDRAIL_DATABASE_URL, is not a journal's address. "
+        "Use sqlite:///path/to/journal.db "
         "or postgresql://user@host/database."
     )

@@ -184,7 +184,9 @@ def _find(sql: Transaction, workflow: str, key: str) -> str | None:
     return row["id"] if row else None
 
 
-def _as_id(typed: str) -> str:
+def _as_id(typed: object) -> str:
+    if not isinstance(typed, str):
+        raise InputError(f"{typed!r:.80} is not an id. Give the `id` of the run or the task.")
     return typed.strip().lower() if typed.isprintable() else ""
 
 

@@ -9,6 +9,7 @@ from handrail.cli import output
 from handrail.cli.measure.options import (
     AtOnce,
     Html,
+    ceiling,
     exit_unless,
     present,
     rehearsal_of,
@@ -34,9 +35,13 @@ def evaluate(
     ] = None,
     at_once: AtOnce = None,
     min_correct: Annotated[float | None, share_option("Exit 1 if fewer runs are right.")] = None,
-    max_silent: Annotated[float | None, share_option("Exit 1 if more are silently wrong.")] = None,
-    max_escalated: Annotated[float | None, share_option("Exit 1 if more go to a person.")] = None,
-    max_failed: Annotated[float | None, share_option("Exit 1 if more fail.")] = None,
+    max_silent: Annotated[
+        float | None, share_option("Exit 1 if more are silently wrong.", ceiling)
+    ] = None,
+    max_escalated: Annotated[
+        float | None, share_option("Exit 1 if more go to a person.", ceiling)
+    ] = None,
+    max_failed: Annotated[float | None, share_option("Exit 1 if more fail.", ceiling)] = None,
     proven: Annotated[
         bool, typer.Option("--proven", help="A limit must hold for the whole 95% interval.")
     ] = False,

@@ -1,5 +1,6 @@
 """What the measuring commands share: their options, and how they begin and end."""
 
+import os
 import sys
 from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
@@ -29,12 +30,27 @@ def share(text: str) -> float:
     return value
 
 
-def share_option(help_text: str) -> Any:
-    return typer.Option(parser=share, metavar="SHARE", help=help_text)
+def ceiling(text: str) -> float:
+    if str(text).strip() == "1":
+        raise typer.BadParameter("'1' could be 1% or 100%. Write it like 1% or 0.01.")
+    return share(text)
+
+
+def share_option(help_text: str, parser: Callable[[str], float] = share) -> Any:
+    return typer.Option(parser=parser, metavar="SHARE", help=help_text)
+
+
+def _page(file: Path | None) -> Path | None:
+    if file and os.path.isfile(file) and file.suffix.lower() not in (".html", ".htm"):  # noqa: PTH113
+        raise typer.BadParameter(f"{file} exists, and is no page. Give a name that ends in .html.")
+    return file
 
 
 Html = Annotated[
-    Path | None, typer.Option("--html", metavar="FILE", help="Also write a self-contained page.")
+    Path | None,
+    typer.Option(
+        "--html", metavar="FILE", callback=_page, help="Also write a self-contained page."
+    ),
 ]
 AtOnce = Annotated[
     int | None,

@@ -93,7 +93,9 @@ def _change(
 
 
 def _why_asked(history: History) -> str | None:
-    tasks = (task.opened for task in history.tasks.values() if task.opened.kind != "audit")
+    """Not for an audit, a crash or a deploy, which say nothing of the run's data."""
+    chance = ("audit", "unknown_effect", "stranded")
+    tasks = (task.opened for task in history.tasks.values() if task.opened.kind not in chance)
     return next((opened.brief.reason for opened in tasks), None)
 
 

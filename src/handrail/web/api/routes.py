@@ -114,6 +114,11 @@ def list_runs(
     limit: Limit = 50,
 ) -> Any:
     """Newest first."""
+    if after:
+        try:
+            inbox.engine.journal.status(after)
+        except InputError:
+            raise InputError(f"'after' names no run: {after!r:.60}.") from None
     rows = listing.list_runs(
         inbox.database, status=status, workflow=workflow, search=search, before=after, limit=limit
     )
