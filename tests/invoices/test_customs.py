@@ -1,6 +1,7 @@
 """One invoice, with the habits of this or that billing program."""
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from tests.invoices.paperwork import INVOICE, varied
 from tests.invoices.readings import outcome_of
@@ -60,3 +61,52 @@ def test_a_line_that_announces_the_total_is_no_item(read):
 def test_a_payment_slip_is_addressed_to_the_seller(read):
     slip = f"{SUMS}\nPAYMENT ADVICE\n\nTo: Tallowmere Office Supplies Ltd\n"
     assert read((SUMS, slip)).passed("supplier") == ("Tallowmere Office Supplies Ltd",)
+
+
+SELLER = "Tallowmere Office Supplies Ltd"
+
+
+@pytest.mark.parametrize(
+    "said", [f"Sold by {SELLER}", f"Tallowmere is a trading name of {SELLER}, Limerick 94"]
+)
+def test_a_sentence_may_name_the_seller(read, said):
+    changes = [(f"{SELLER}\n14 Chandlers Quay, Limerick", "Tallowmere"), (SUMS, f"{SUMS}{said}")]
+    assert read(*changes).passed("supplier") == (SELLER,)
+
+
+def test_a_brand_is_doubted_where_a_company_of_a_like_name_is_mentioned(read):
+    brand = (f"{SELLER}\n", "Tallowmere Direct\nwww.tallowmere.example\n")
+    small_print = (SUMS, f"{SUMS}\nAll goods remain the property of {SELLER} until they are paid.")
+
+    assert read(brand).passed("supplier") == ("Tallowmere Direct",)
+    assert read(brand, small_print).doubted == {"supplier"}
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Ihre Rechnung TM-20500 vom 09.03.2026",
+        "N° de pièce:  TM-20500\nDate pièce:  09.03.2026",
+        "RE-NR      RE-DAT     LIEF.DAT\nTM-20500   09.03.26   06.03.26",
+        "Invoice no:  TM-20500\nFecha / Date:  09.03.2026",
+    ],
+)
+def test_the_number_and_the_date_are_found(read, head):
+    outcome = read((f"Invoice no:    TM-20500\n{DATED}", head))
+    assert outcome.passed("number", "issue_date") == ("TM-20500", "2026-03-09")
+
+
+def test_the_buyer_is_not_taken_for_a_seller_who_is_only_a_logo(tmp_path):
+    page = Canvas(str(tmp_path / "invoice.pdf"), pagesize=(600, 800))
+    page.setFont("Courier", 24)
+    page.drawString(400, 760, "Tallowmere")
+    rest = INVOICE[INVOICE.index("INVOICE") :].replace(
+        "Bill to:\nFernhollow Labs Ltd", "Dock House"
+    )
+    text = page.beginText(40, 730)
+    text.setFont("Courier", 9)
+    text.textLines(f"Fernhollow Labs Ltd\n2 Weir Road, Galway\n\n{rest}")
+    page.drawText(text)
+    page.save()
+
+    assert outcome_of(tmp_path / "invoice.pdf").doubted == {"supplier"}

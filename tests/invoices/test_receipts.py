@@ -137,8 +137,10 @@ TOTAL = "TOTAL                £12.00\n"
         f"SUBTOTAL  10.00\nVAT  2.00\nT0T4L  12.00\n{PAYMENT}",
         f"{TOTAL}CASH  20.00\nSUGGESTED TIP\n10% TIP 1.20 TOTAL 13.20\nCHANGE  8.00\n",
         f"{TOTAL}SUGGESTED TIP\n10% TIP 1.20 TOTAL 13.20\n",
+        "BILL AMOUNT  12.00\nPAID  20.00\nBALANCE  8.00\n",
+        f"PAYMENT DUE  12.00\n{PAYMENT}",
+        f"TOTAL  11.99\nROUNDING ADJ  0.01\nROUNDING  12.00\n{PAYMENT}",
     ],
-    ids=["tax first", "to pay", "short", "cash first", "faded", "tip, paid", "tip, unpaid"],
 )
 def test_the_total_is_found_however_the_till_sets_it_out(read, sums):
     assert read((TOTAL + PAYMENT, sums)).passed("total") == ("12.00",)

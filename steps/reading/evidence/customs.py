@@ -14,7 +14,7 @@ _AT_THE_TILL = _DOMESTIC | {"AUD", "EUR", "GBP", "NZD", "SGD"}
 
 _DAY_FIRST = any_of(
     r"malaysia|sdn bhd|jalan|jln|singapore|indonesia|india|australia|new zealand|ireland",
-    r"united kingdom|vat|gmbh",
+    r"united kingdom|vat|gmbh|abn|pty",
 )
 _AMERICAN_ADDRESS = re.compile(
     r"[A-Za-z], ?[A-Z]{2},? \d{5}\b|\bUSA\b|United States"

@@ -30,6 +30,7 @@ _POINTS = {
 }
 # If the issuer's name is only in its logo, the buyer can have all of these.
 _OF_EITHER_PARTY = {"has a legal form", "heads the page", "has an address"}
+_OF_A_LOGO = {"heads the page", "in large type"}
 _ENOUGH = 4
 _CLEAR_LEAD = 2
 # With a lead of this much, no model is asked for a second opinion.
@@ -71,14 +72,19 @@ def suppliers(grid: Grid, own_names: Sequence[str], known: Sequence[Supplier]) -
 
     scores = {key: sum(_POINTS[sign] for sign in found) for key, found in signs.items()}
     best = max(scores.values(), default=0)
+    leaders = [key for key in scores if best >= _ENOUGH and scores[key] > best - _CLEAR_LEAD]
     sole_address = sum("has an address" in found for found in signs.values()) < 2
+    under_a_logo = any(found >= _OF_A_LOGO for found in signs.values())
 
     found = [Candidate(one.name, one.name, "", one.spot.row, REFUTED) for one in buyers.values()]
     for key in (key for key, score in scores.items() if score > 1):
-        leads = best >= _ENOUGH and scores[key] > best - _CLEAR_LEAD
-        leads = leads and not (sole_address and signs[key] <= _OF_EITHER_PARTY)
         reason = next(sign for sign in _POINTS if sign in signs[key])
         name, spot, _ = max(others[key], key=lambda one: _has_legal_form(one.name))
+        leads = key in leaders
+        # A doubt about one of several leaders is no evidence for the others.
+        if leaders == [key]:
+            may_be_the_buyer = (sole_address or under_a_logo) and signs[key] <= _OF_EITHER_PARTY
+            leads = not (may_be_the_buyer or _may_be_a_brand(name, grid))
         names = [name]
         if leads and all(parts := [_first_part(grid, one) for one in others[key]]):
             names.append(f"{parts[0]} {name}")
@@ -86,6 +92,16 @@ def suppliers(grid: Grid, own_names: Sequence[str], known: Sequence[Supplier]) -
         weight = leads * (2 if scores[key] - rival >= _SAFE_LEAD else 1)
         found += [Candidate(one, one, "", spot.row, weight, reason) for one in names]
     return Shortlist("supplier", found)
+
+
+def _may_be_a_brand(name: str, grid: Grid) -> bool:
+    """Whether it has no legal form, and begins as another name does that has one."""
+    if _has_legal_form(name):
+        return False
+    first = re.escape(name.split()[0])
+    stretches = re.finditer(rf"\b(?i:{first})(?:,? [^\sa-z][^\s,]*){{1,6}}", grid.text)
+    companies = (_name_in(found.group()) or "" for found in stretches)
+    return any(_has_legal_form(one) and name_key(one) != name_key(name) for one in companies)
 
 
 def _logos(names: dict[str, list[_Mention]]) -> dict[str, str]:
@@ -197,8 +213,10 @@ def _value_of(grid: Grid, spot: Spot) -> Spot:
 
 def _mentions(grid: Grid, labelled: dict[Spot, Party]) -> Iterator[_Mention]:
     for spot in grid.spots():
-        party = labelled.get(spot)
-        if party is Party.THIRD or not (name := _name_in(spot.text)):
+        party, text = labelled.get(spot), spot.text
+        if said := words.SELLER_FOLLOWS.search(text):
+            party, text = Party.SELLER, text[said.end() :]
+        if party is Party.THIRD or not (name := _name_in(text)):
             continue
         if words.BANK.search(plain(name)) and party is None and spot.row > 2:
             continue

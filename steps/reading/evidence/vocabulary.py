@@ -54,8 +54,8 @@ class Sum(Enum):
 
 
 TAX = (
-    r"(?:tax|taxes|vat|[csi]?gst\d*|hst|pst|qst|sst|mwst|ust|mehrwertsteuer|umsatzsteuer|steuern?"
-    r"|tva|tps|tvq|btw|iva|moms|impuestos?|imposta|podatek)"
+    r"(?:tax|taxes|vat|[csi]?gst\d*|hst|pst|qst|sst|mwst|ust|steuern?"
+    r"|(?:mehrwert|umsatz|ausgangs)steuer|tva|tps|tvq|btw|iva|moms|impuestos?|imposta|podatek)"
 )
 _TOTAL = (
     r"(?:total|totale|totaal|totalt|summe|summa|gesamt|gesamtpreis|razem|suma|amount|betrag"
@@ -82,7 +82,7 @@ SUMS = (
         any_of(
             r"total (?:qty|quantity|pcs|items?|units|weight|hours|savings?)|change|cash|tendered",
             r"previous|last (?:bill|invoice)|late|skonto|capital|\w*kapital|ruckgeld|gegeben",
-            r"exchange rate|if paid|credit limit",
+            r"exchange rate|if paid|credit limit|ancien solde|offene posten|\w+saldo",
         ),
     ),
     (
@@ -102,8 +102,8 @@ SUMS = (
             r"total (?:goods|before discounts?)|goods total",
         ),
     ),
-    (Sum.NET, any_of(rf"{WITHOUT} {TAX}|untaxed|taxable|imponible|imponibile|ht")),
-    (Sum.GRAND_TOTAL, any_of(rf"{_TOTAL}(?: \w+){{0,2}} {WITH}(?: of| \d+)* {TAX}")),
+    (Sum.NET, any_of(rf"{WITHOUT} {TAX}|untaxed|taxable|imponib\w+|steuerbasis|ht")),
+    (Sum.GRAND_TOTAL, any_of(rf"(?:{_TOTAL}|charges)(?: \w+){{0,2}} {WITH}(?: of| \d+)* {TAX}")),
     (Sum.DUE, any_of(*DUE)),
     (Sum.GRAND_TOTAL, any_of(r"toutes taxes comprises|net (?:\w+ ){0,2}ttc")),
     (Sum.NET, any_of(r"net|netto\w*|\w+netto|neto")),
@@ -155,9 +155,10 @@ _INVOICE = (
     r"|fattura|nota di credito|nota de credito|fatura|faktura|faktury|faktura vat|kreditfaktura)"
 )
 _NUMBER = r"(?:no|nr|n|num|number|nummer|numero|numer|id|ref|reference)"
-_DATE = r"(?:date|dated|datum|dato|fecha|data)"
+_DATE = r"(?:date|dated|datum|dato|dat|fecha|data)"
 # Short for "Rechnung", but only before a number or a date: alone, "Re" heads any letter.
 _SHORT = r"^(?:re|rg|rech|rechn)"
+_YOUR = r"(?:(?:your|ihre|uw|votre) )?"
 _OF = r"(?:(?:of|de|la|du|da|di|del|della|d) )*"
 
 _DELIVERY = r"(?:(?:delivery|supply|service) date|date of supply|(?:liefer|leistungs)datum)"
@@ -169,7 +170,7 @@ DAYS = (
         any_of(
             r"due|deliver\w*|delv|ship\w*|order\w*|po|pay\w*|paid|period|service|supply|start|end",
             r"until|from|next|print\w*|valid|expir\w*|original|previous|sent|activation|before",
-            r"fallig\w*|liefer\w*|leistung\w*|bestell\w*|auftrag\w*|zahl\w+|bis|\w*zeitraum",
+            r"fallig\w*|lief\w*|leistung\w*|bestell\w*|auftrag\w*|zahl\w+|bis|\w*zeitraum",
             r"echeance|livraison|commande|limite|paiement|verval\w*|lever\w*|betaal\w*",
             r"vencimiento|entrega|pedido|scadenza|consegna|ordine|termin|sprzedazy|forfall\w*",
         ),
@@ -179,12 +180,13 @@ DAYS = (
         any_of(
             rf"(?:{_INVOICE}|{_SHORT}) ?{_DATE}|{_DATE} {_OF}{_INVOICE}|issued?|billing date",
             r"invoiced on|(?:ausgestellt|erstellt) am|emise? le",
+            r"date (?:de )?piece|ausstellung",
             r"ausstellungsdatum|emission|emision|emissione|emissao|wystawienia|facturation",
-            rf"^{_INVOICE}(?:(?: \w+){{0,4}} {_NUMBER}(?: \w+)?|(?: [a-z]{{1,3}})?)(?: \w*\d\w*)+"
-            r" (?:vom|du|dated|del|van|z dnia)$",
+            rf"^{_YOUR}{_INVOICE}(?:(?: \w+){{0,4}} {_NUMBER}(?: \w+)?|(?: [a-z]{{1,3}})?)"
+            r"(?: \w*\d\w*)+ (?:vom|du|dated|del|van|z dnia)$",
         ),
     ),
-    (Day.PLAIN, any_of(rf"^{_DATE}(?: time)?$|tax point")),
+    (Day.PLAIN, any_of(rf"^{_DATE}(?: time| {_DATE})?$|tax point")),
 )
 
 AN_INVOICE = any_of(r"invoice|inv|\w*rechnungs?(?:datum)?|facture|factuur\w*|factura|fattura")
@@ -212,13 +214,13 @@ CODES = (
         Code.OTHER,
         any_of(
             r"original|previous|against|replaces|corrects|(?:for|to|of|zur|zu|sur) " + _INVOICE,
-            r"ursprung\w*|(?:our|unsere?|notre|sales|work) " + _ORDER + r"\w*|box",
+            r"ursprung\w*|externe?|(?:our|unsere?|notre|sales|work) " + _ORDER + r"\w*|box",
         ),
     ),
     (Code.TITLE, any_of(rf"^receipt {_NUMBER}$")),
     (Code.INVOICE, any_of(rf"{_INVOICE}(?: ?{_NUMBER})+$|{_NUMBER} {_OF}{_INVOICE}(?: no)?$")),
-    (Code.INVOICE, any_of(rf"{_SHORT} ?(?:nr|nummer)$")),
-    (Code.TITLE, any_of(rf"^(?:tax |vat )?{_INVOICE}$")),
+    (Code.INVOICE, any_of(rf"{_SHORT} ?(?:nr|nummer)$|^no (?:de )?piece$|^credit no$")),
+    (Code.TITLE, any_of(rf"^(?:tax |vat )?{_YOUR}{_INVOICE}(?: {_INVOICE})?$")),
     (
         Code.BUYERS_ORDER,
         any_of(
@@ -236,7 +238,7 @@ CODES = (
         ),
     ),
     (Code.TITLE, any_of(rf"^{_INVOICE}(?: \w+){{1,4}} (?:no|nr)$")),
-    (Code.PLAIN, any_of(r"^(?:no|nr|number|nummer|numero|numer)$")),
+    (Code.PLAIN, any_of(r"^(?: ?(?:no|nr|number|nummer|numero|numer)){1,2}$")),
 )
 
 CURRENCIES = (
@@ -315,8 +317,13 @@ PARTIES = (
 NAME = any_of(r"^(?:name|company|company name|firma|nom|naam|nombre|nazwa)$")
 LINKS_IN_NAMES = any_of(r"and|of|the|for|und|fur|am|von|et|de|du|des|la|le|van|en|y|e|di|da|do|i")
 BEFORE_A_NAME = re.compile(
-    r"^(?:for|by|(?:\w+ ){0,3}payable to|(?:pay|remit) to|account (?:name|holder)|kontoinhaber"
+    r"^(?:for|by|c/o|(?:\w+ ){0,3}payable to|(?:pay|remit) to|account (?:name|holder)|kontoinhaber"
     r"|(?:copyright|©)[ ©\d–-]*):? +",
+    re.IGNORECASE,
+)
+SELLER_FOLLOWS = re.compile(
+    r"(?:^(?:sold|issued|billed) by|^verkauft von|^vendu par|(?:trading|trade) name of"
+    r"|handelsnaam van|nom commercial de|eine marke der)[ :]+(?=\w)",
     re.IGNORECASE,
 )
 # OCR has lost the spaces in such a name.

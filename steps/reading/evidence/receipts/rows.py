@@ -65,7 +65,7 @@ def labelled_by_place(rows: Sequence[Row]) -> list[Row]:
             else row
             for row in rows
         ]
-    rows = _with_payment_last(rows)
+    rows = _with_payment_last([_by_the_rows_above(row, rows[:n]) for n, row in enumerate(rows)])
     # An item may be called "Birthday card" or "Total care".
     first = next((row.number for row in rows if row.entry in _SUMS), 0)
     rows = [
@@ -84,6 +84,16 @@ def labelled_by_place(rows: Sequence[Row]) -> list[Row]:
             entries[place] = Entry.TOTAL
     rows = [row._replace(entry=entry) for row, entry in zip(rows, entries, strict=True)]
     return rows if first else _with_a_lone_price_as_total(rows)
+
+
+def _by_the_rows_above(row: Row, above: Sequence[Row]) -> Row:
+    """The "Balance" after the cash is the change, and a "Rounding" may be the rounded total."""
+    if plain(row.label) == "balance" and above and above[-1].entry is Entry.TENDERED:
+        sums = (one.value for one in above if one.entry in _SUMS)
+        return row._replace(entry=Entry.CHANGE) if above[-1].value - row.value in sums else row
+    if row.entry is Entry.ROUNDING and row.value >= 1 and row.value in carried_to(above):
+        return row._replace(entry=Entry.TOTAL)
+    return row
 
 
 def _with_payment_last(rows: Sequence[Row]) -> Sequence[Row]:

@@ -27,7 +27,7 @@ ENTRIES = (
     (
         Entry.CHANGE,
         any_of(
-            r"change|^cg$|^returned$|baki|ruckgeld|zuruck|wechselgeld|rendu|cambio|resto",
+            r"change|^cg$|^returned$|baki|rue?ckgeld|zuruck|wechselgeld|rendu|cambio|resto",
             r"wisselgeld|reszta",
         ),
     ),
@@ -48,8 +48,8 @@ ENTRIES = (
     (
         Entry.TENDERED,
         any_of(
-            r"cash|tender\w*|paid|received|^pay(?:ment)?|tunai|card|visa|master(?:card)?|amex",
-            r"^ca$|inserted|kartenzahlung",
+            r"cash|tender\w*|paid|received|^pay(?:ment)?(?! due)|tunai|card|visa|amex",
+            r"master(?:card)?|^ca$|inserted|kartenzahlung",
             r"\w*debit|credit|maestro|bar|gegeben|\w*karte|girocard|especes|carte|cb|contant|pin",
             r"efectivo|tarjeta|contanti|gotowka|contactless|eftpos|nets|e ?wallet|(?!to )\w+ pay$",
         ),
@@ -57,7 +57,9 @@ ENTRIES = (
     (Entry.CHARGE, any_of(r"(?:service|serv|svc|srv|s) (?:charges?|chg|chrg|c)|tip|gratuity")),
     (
         Entry.TOTAL,
-        any_of(*DUE, r"total|ttl|^tl$|totale|totaal|summe|gesamt\w*|jumlah|^due|^nett?\b"),
+        any_of(
+            *DUE, r"total|ttl|^tl$|totale|totaal|summe|gesamt\w*|jumlah|^due|bill amount|^nett?\b"
+        ),
     ),
 )
 
@@ -71,7 +73,7 @@ AT_THE_TILL = any_of(
     r"come again|kasse|kassenbon|bon|tisch|caisse|ticket|kassa|cajero|scontrino|paragon",
 )
 ON_ACCOUNT = any_of(r"due date|date due|iban|payment terms|zahlbar|fallig\w*|echeance")
-ANOTHER_DAY = any_of(r"valid|expir\w*|exp|until|before|due|deliver\w*|since|gultig|bis")
+ANOTHER_DAY = any_of(r"original|valid|expir\w*|exp|until|before|due|deliver\w*|since|gultig|bis")
 TAX_TABLE = any_of(
     rf"{TAX} (?:summary|analysis|code|rate|info|breakdown)|^summary",
     rf"(?:amount|amt|net|netto)(?: \w+)? {TAX}(?: \w+)?$|{TAX} netto brutto",
