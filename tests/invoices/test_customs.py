@@ -110,3 +110,10 @@ def test_the_buyer_is_not_taken_for_a_seller_who_is_only_a_logo(tmp_path):
     page.save()
 
     assert outcome_of(tmp_path / "invoice.pdf").doubted == {"supplier"}
+
+
+def test_a_heading_above_the_items_is_no_second_party(read):
+    buyer = INVOICE[INVOICE.index("Bill to:") : INVOICE.index("Description")]
+    only_the_buyer = (f"{SELLER}\n14 Chandlers Quay", "Fernhollow Labs Ltd\n2 Weir Road")
+
+    assert read(only_the_buyer, (buyer, ""), (HEADER, "Supplies\n")).doubted == {"supplier"}

@@ -60,6 +60,9 @@ class Grid:
     def row_text(self, row: int) -> str:
         return "  ".join(cell.text for cell in self.rows[row])
 
+    def has_money(self, row: int) -> bool:
+        return any(found.is_money for found in self.notation.amounts(self.row_text(row)))
+
     def before(self, spot: Spot) -> Spot | None:
         cells = [cell for cell in self.rows[spot.row] if cell.left < spot.cell.left]
         return _nearest(spot.row, cells[::-1])

@@ -55,7 +55,7 @@ def _is_heading(grid: Grid, spot: Spot) -> bool:
 
 def _as_title(grid: Grid, spot: Spot) -> Title | None:
     title = meaning(spot.text, words.TITLES)
-    if title is Title.CREDIT_NOTE and _has_money(grid, spot.row):
+    if title is Title.CREDIT_NOTE and grid.has_money(spot.row):
         return None  # An earlier credit, set against this invoice.
     if title is not Title.NO_INVOICE or spot.row == 0:
         return title
@@ -100,11 +100,7 @@ def _bare(grid: Grid, spot: Spot) -> bool:
     before = grid.before(spot)
     if before and (before.text.endswith(":") or re.search(r"dat|fecha", plain(before.text))):
         return False
-    return not _has_money(grid, spot.row)
-
-
-def _has_money(grid: Grid, row: int) -> bool:
-    return any(found.is_money for found in grid.notation.amounts(grid.row_text(row)))
+    return not grid.has_money(spot.row)
 
 
 def numbers(grid: Grid, title: Title | None) -> Shortlist[str]:
@@ -130,7 +126,7 @@ def _stands_apart(grid: Grid, code: Candidate[str]) -> bool:
     """Unlike a postcode, which has a town beside it, or a number in an item's row."""
     cell = next(cell for cell in grid.rows[code.row] if code.printed in cell.text)
     in_address = re.fullmatch(r"\d{4,5}", code.printed) and re.search(r"\d \D{3}", cell.text)
-    return not in_address and not _has_money(grid, code.row)
+    return not in_address and not grid.has_money(code.row)
 
 
 def _under_a_title(grid: Grid, row: int) -> bool:

@@ -290,7 +290,10 @@ def _signs(grid: Grid, mention: _Mention) -> Iterator[str]:
             yield "in the footer"
     if re.search(r"\d{4}", spot.text) and len(_SEPARATOR.split(spot.text)) > 2:
         yield "in the return address"
-    if any(_is_address(grid, one.text) for one in grid.block_below(spot, 2)):
+    # Under a mere word, such as a column's heading, a row with money is an item.
+    below = grid.block_below(spot, 2)
+    below = [one for one in below if _has_legal_form(mention.name) or not grid.has_money(one.row)]
+    if any(_is_address(grid, one.text) for one in below):
         yield "has an address"
     if any(words.CONTACT.search(plain(one.text)) for one in grid.block_below(spot, 5)):
         yield "gives a phone or tax number"

@@ -307,7 +307,7 @@ PARTIES = (
             r"^(?:customer|client|buyer|recipient|consignee)(?: name| details| address)?$",
             r"^(?:kaufer(?: \w+)?|kunde|\w*empfanger|(?:rechnungs|liefer)(?:adresse|anschrift))$",
             r"^(?:(?:prepared|invoice|receipt) for|auftraggeber|dat(?:os|i) del cliente)$",
-            r"^(?:an|rechnung an|acheteur|destinataire|factur(?:e|er|ar) a|adresse de \w+)$",
+            r"^(?:an|rechnung an|acheteur|destinataire|factur(?:e|er|ar) a|adresse (?:a|de \w+))$",
             r"^(?:aan|klant|factuuradres|cliente|destinatario|spett le|nabywca|odbiorca|kund)$",
         ),
     ),
