@@ -31,7 +31,7 @@ GROUPS = {
 BARE = "benchmarks/invoices_bare.py:read_bare"
 BARE_FIELDS = ("supplier", "number", "issue_date", "total")
 # A bare call reads the whole document, which is slow, so it gets the first few cases by hash.
-BARE_SAMPLE = {"invoices-pdf": 3, "facturx-page-only": 1, "receipts-text": 6}
+BARE_SAMPLE = {"invoices-pdf": 9, "facturx-page-only": 5, "receipts-text": 26}
 
 Case = dict[str, Any]
 
