@@ -47,10 +47,43 @@ def test_a_number_sign_alone_labels_the_number(read):
         "Total HT   421.70\nTVA 23%   96.99\nTotal toutes taxes comprises   EUR 518.69\n",
         "Total   EUR 518.69\n\nRate   Subtotal (excl. VAT)   VAT subtotal\n"
         "23%    421.70                 96.99\n",
+        "TOTAL H.T.   T.V.A. 23 %   TOTAL T.T.C.\n421.70       96.99         EUR 518.69\n",
+        "Net           VAT             Gross\n  421.70             96.99    EUR 518.69\n",
+        "Rate    Base     Amount    Total excl.   421.70\n"
+        "23.00   421.70   96.99     Total VAT      96.99\n"
+        "                           Total incl. EUR   518.69\n",
     ],
 )
 def test_the_tax_is_found(read, sums):
     assert read((SUMS, sums)).passed("net", "tax", "total") == ("421.70", "96.99", "518.69")
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        "9 %    196.00   17.64\n23 %   225.70   51.91\nSum    421.70   69.55\nTotal   EUR 491.25\n",
+        "Total   EUR 491.25\n\nRate   Net      VAT     Gross\n9 %    196.00   17.64   213.64\n"
+        "23 %   225.70   51.91   277.61\nSum    421.70   69.55   491.25\n",
+    ],
+)
+def test_a_table_of_two_rates_gives_the_net_and_the_tax(read, sums):
+    assert read((SUMS, sums)).passed("net", "tax", "total") == ("421.70", "69.55", "491.25")
+
+
+def test_a_subtotal_that_includes_the_tax_is_no_net(read):
+    sums = "Subtotal   421.70\nShipping   8.30\nTotal   EUR 430.00\nIncluding taxes   80.41\n"
+    assert read((SUMS, sums)).passed("net", "tax", "total") == (None, "80.41", "430.00")
+
+
+def test_the_parties_may_stand_beside_their_labels(read):
+    buyer = INVOICE[INVOICE.index("Bill to:") : INVOICE.index("Description")]
+    table = (
+        f"Seller    {SELLER}   Client    Fernhollow Labs Ltd\n"
+        "Address   14 Chandlers Quay                Address   2 Weir Road\n\n"
+    )
+    outcome = read((f"{SELLER}\n14 Chandlers Quay, Limerick\n", ""), (buyer, table))
+
+    assert outcome.passed("supplier") == (SELLER,)
 
 
 def test_a_line_that_announces_the_total_is_no_item(read):

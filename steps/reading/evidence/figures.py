@@ -1,14 +1,17 @@
 """The amounts that carry a label such as "Subtotal" or "VAT 20%"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from handrail.documents import Amount, find_currencies
 from steps.reading.evidence import vocabulary as words
 from steps.reading.evidence.grid import Grid, Spot
 from steps.reading.evidence.vocabulary import Sum, meaning
+
+_CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,18 @@ def figures_of(grid: Grid) -> list[Figure]:
     # Some currencies have no cents, and then a number that fills its cell is taken for money.
     cents = any(amount.is_money for amount in grid.notation.amounts(grid.text))
     return [figure for row in range(len(grid.rows)) for figure in _on_row(grid, row, cents)]
+
+
+def rows_by_rate(
+    grid: Grid, figures: Sequence[Figure]
+) -> Iterator[tuple[Decimal, Decimal, Decimal]]:
+    """The net, the tax and their sum, from each row that opens with a rate and bears it out."""
+    for row in dict.fromkeys(figure.row for figure in figures):
+        rates = rates_in(grid.rows[row][0].text)
+        values = [value for figure in figures if figure.row == row for value in figure.values]
+        for rate, (net, tax) in zip(rates[:1], pairwise(values), strict=False):
+            if abs(net * rate / 100 - tax) <= _CENT:
+                yield net, tax, net + tax
 
 
 def _on_row(grid: Grid, row: int, cents: bool) -> Iterator[Figure]:
@@ -81,6 +96,7 @@ def _heading(grid: Grid, spot: Spot) -> tuple[str, Sum | None]:
     top = spot
     while (above := grid.above(top, 2.5)) and _lone_amount(grid, above) is not None:
         top = above
+    above = _in_the_same_place(grid, top) or above
     if above is None or any(found.is_money for found in grid.notation.amounts(above.text)):
         return "", None
 
@@ -91,6 +107,16 @@ def _heading(grid: Grid, spot: Spot) -> tuple[str, Sum | None]:
     if parts and sum(parts) == last:
         return above.text, meaning(above.text, words.SUMS) if spot == column[-1] else Sum.ASIDE
     return (above.text, meaning(above.text, words.SUMS)) if spot == top else ("", None)
+
+
+def _in_the_same_place(grid: Grid, value: Spot) -> Spot | None:
+    """Headings may be set left and their amounts right. If each has one, they pair off in order."""
+    values = grid.rows[value.row]
+    near = (grid.above(Spot(value.row, cell), 2.5) for cell in values)
+    row = max((found.row for found in near if found), default=None)
+    if row is None or len(values) < 2 or len(grid.rows[row]) != len(values):
+        return None
+    return Spot(row, grid.rows[row][values.index(value.cell)])
 
 
 def _lone_amount(grid: Grid, spot: Spot) -> Decimal | None:

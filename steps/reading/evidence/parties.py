@@ -12,7 +12,7 @@ from steps.reading.evidence import vocabulary as words
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
 from steps.reading.evidence.customs import is_country
 from steps.reading.evidence.grid import Grid, Spot, overlap
-from steps.reading.evidence.vocabulary import Code, Party, meaning, plain
+from steps.reading.evidence.vocabulary import Code, Party, Sum, meaning, plain
 
 _POINTS = {
     "named as the seller": 6,
@@ -249,7 +249,8 @@ def _name_in(text: str) -> str | None:
         text = rest
 
     name = _SEPARATOR.split(words.BEFORE_A_NAME.sub("", text.strip()))[0]
-    if LEGAL_FORM.fullmatch(f" {name}", 1):
+    # "Total inc VAT" has no legal form in it.
+    if LEGAL_FORM.fullmatch(f" {name}", 1) or meaning(text, words.SUMS) is Sum.GRAND_TOTAL:
         return None
     if forms := list(LEGAL_FORM.finditer(name)):
         last = next((f for f in forms if not LEGAL_FORM.match(name, f.end() + 1)), forms[0])
@@ -272,6 +273,7 @@ def _is_label(text: str) -> bool:
     return bool(
         meaning(text, words.TITLES)
         or meaning(text, words.PARTIES)
+        or plain(text) in ("address", "adresse", "adres", "anschrift")
         or meaning(text, words.CODES) not in (None, Code.OTHER)
         or any(sign.text == text for sign in find_currencies(text))
         or (len(text.split()) == 1 and meaning(text, words.COLUMNS))
@@ -303,7 +305,7 @@ def _signs(grid: Grid, mention: _Mention) -> Iterator[str]:
 
 def _is_address(grid: Grid, text: str) -> bool:
     title = meaning(text, words.TITLES)
-    if title or ":" in text or grid.notation.dates(text):
+    if title or ":" in _SEPARATOR.split(text)[0] or grid.notation.dates(text):
         return False
     return bool(re.search(r"\d", text) and re.search(r"[^\W\d]{3}", text))
 

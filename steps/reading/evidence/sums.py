@@ -1,6 +1,6 @@
 """Which amounts are the total, the net and the tax: the labels propose, the arithmetic decides."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations, product
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from handrail import Problem
 from schemas.invoice import Charge, Invoice, Line
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.reading.evidence.figures import Figure, figures_of, rates_in
+from steps.reading.evidence.figures import Figure, figures_of, rates_in, rows_by_rate
 from steps.reading.evidence.grid import Grid, overlap
 from steps.reading.evidence.table import Item, blocks_of, has_header
 from steps.reading.evidence.vocabulary import Sum
@@ -51,6 +51,7 @@ class Sums:
         rows = {item.row for item in self.items}
         self.figures = [figure for figure in figures if figure.row not in rows]
         self._all = figures
+        self._tax_table = list(rows_by_rate(grid, figures))
 
     def labelled(self, *roles: Sum) -> list[Figure]:
         return [f for role in roles for f in self.figures if f.role is role and f.values]
@@ -66,6 +67,7 @@ class Sums:
         claims = {value: weight for value, weight in claims.items() if weight > 0 and value}
         parts = {part for total in claims for part in self._parts_of(total)}
         parts |= {one.value for one in found if self._is_rounded_later(one)}
+        parts |= self._totals_by_rate(claims)
         standing = {value: weight for value, weight in claims.items() if value not in parts}
         best = max(standing, key=standing.__getitem__, default=_ZERO)
 
@@ -119,6 +121,10 @@ class Sums:
         if closed := self._closed(total):
             return closed
 
+        net, tax = (sum((row[column] for row in self._tax_table), _ZERO) for column in (0, 1))
+        if tax and net + tax == total and net in self.printed:
+            return Breakdown(net, tax)
+
         taxes = self.taxes()
         for tax in taxes:
             if total - tax in self.printed and abs(tax) < abs(total - tax):
@@ -131,7 +137,8 @@ class Sums:
                 return Breakdown(net, gap)
 
         # Where prices include tax, so does the subtotal.
-        nets = [net for net in self.nets() if net != total]
+        added = {_sum(charges) for charges in _choices(self._charges())}
+        nets = [net for net in self.nets() if total - net not in added]
         stated = [tax for tax in taxes if tax] or taxes
         return Breakdown(nets[0] if nets else None, stated[0] if stated else None)
 
@@ -233,6 +240,11 @@ class Sums:
         if (closed := self._closed(total)) and closed.net and closed.tax:
             parts |= {closed.net, closed.tax}
         return parts - {total}
+
+    def _totals_by_rate(self, claims: Collection[Decimal]) -> set[Decimal]:
+        """The last column of a table of taxes, if it comes to one of these totals."""
+        totals = [gross for _, _, gross in self._tax_table]
+        return set(totals) if len(totals) > 1 and sum(totals) in claims else set()
 
     def _is_rounded_later(self, total: Candidate[Decimal]) -> bool:
         return any(

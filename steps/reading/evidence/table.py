@@ -46,10 +46,13 @@ class Item:
 def blocks_of(grid: Grid, figures: Sequence[Figure]) -> list[list[Item]]:
     """The items, in runs that are parted by a header or by a sum."""
     roles: dict[int, Sum | None] = {}
+    described: set[int] = set()
     for figure in figures:
         # Further along an item's row, "VAT" only names its rate.
-        role = None if figure.row in roles and figure.role is Sum.TAX else figure.role
-        roles[figure.row] = roles.get(figure.row) or role
+        is_a_rate = figure.row in described and figure.role is Sum.TAX
+        roles[figure.row] = roles.get(figure.row) or (None if is_a_rate else figure.role)
+        if re.search(r"[^\W\d_]", figure.label):
+            described.add(figure.row)
 
     blocks: list[list[Item]] = [[]]
     header: Header = ()

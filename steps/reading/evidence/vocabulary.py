@@ -17,12 +17,14 @@ Table = Sequence[tuple[T, re.Pattern[str]]]
 
 # More words than this are a sentence, and what a sentence says is not evidence.
 _LONGEST_LABEL = 8
+_DOTTED = re.compile(r"\b[A-Z](?:\.[A-Z])+\b")  # As in T.V.A.
 
 
 def plain(text: str) -> str:
     """Lower case, without accents or punctuation, and with every number sign spelt `no`."""
     without_notes = re.sub(r"[(\[]\d+[)\]]", " ", text)
-    return " ".join(words_in(re.sub(r"#|\b[Nn]\.? ?°", " no ", without_notes)))
+    joined = _DOTTED.sub(lambda found: found.group().replace(".", "") + " ", without_notes)
+    return " ".join(words_in(re.sub(r"#|\b[Nn]\.? ?°", " no ", joined)))
 
 
 def meaning(label: str, table: Table[T]) -> T | None:
@@ -89,23 +91,29 @@ SUMS = (
         Sum.PAID,
         any_of(
             r"paid|payments? (?:received|made|applied)|^(?:less )?payments?$|deposit|prepa\w+",
+            r"amount credited|credits? applied|^(?:visa|mastercard|amex)|voldaan|^zahlung",
             r"advance|bezahlt|gezahlt|anzahlung\w*|acomptes?|deja (?:regle|paye)|betaald",
             r"aanbetaling|pagado|anticipo|pagato|acconto|zaplacono|applied balance",
         ),
     ),
     (Sum.GRAND_TOTAL, any_of(r"(?:grand|final|rounded|nett) total|total (?:after )?round\w+ \w+")),
-    (Sum.ROUNDING, any_of(r"round(?:ing|ed)?|rundung\w*|arrondi|afronding|redondeo|\w*avrundning")),
+    (
+        Sum.ROUNDING,
+        any_of(r"round(?:ing|ed)?|rundung\w*|arrondi|afronding|redondeo|oresavr|\w*avrundning"),
+    ),
     (
         Sum.SUBTOTAL,
         any_of(
             r"sub ?tota+le?|zwischensumme|positionssumme|warenwert|sous total|delsumma",
-            r"total (?:goods|before discounts?)|goods total",
+            r"total (?:goods|before discounts?)|goods total|totale merce|^sub$",
         ),
     ),
+    (Sum.GRAND_TOTAL, any_of(rf"^{_TOTAL} (?:incl|inkl)(?: eur)?$")),
+    (Sum.NET, any_of(rf"^{_TOTAL} (?:excl|exkl)$")),
     (Sum.NET, any_of(rf"{WITHOUT} {TAX}|untaxed|taxable|imponib\w+|steuerbasis|ht")),
     (Sum.GRAND_TOTAL, any_of(rf"(?:{_TOTAL}|charges)(?: \w+){{0,2}} {WITH}(?: of| \d+)* {TAX}")),
     (Sum.DUE, any_of(*DUE)),
-    (Sum.GRAND_TOTAL, any_of(r"toutes taxes comprises|net (?:\w+ ){0,2}ttc")),
+    (Sum.GRAND_TOTAL, any_of(r"toutes taxes comprises|net (?:\w+ ){0,3}ttc")),
     (Sum.NET, any_of(r"net|netto\w*|\w+netto|neto")),
     (Sum.TAX, any_of(TAX, r"\w*steuerbetrag")),
     (
@@ -127,9 +135,9 @@ SUMS = (
         Sum.GRAND_TOTAL,
         any_of(
             r"(?:invoice|credit|credit note) (?:total|amount)|total (?:(?:for |of )?this )?invoice",
-            r"gross (?:total|amount)|total gross|brutto\w*|\w+brutto|ttc|total general|ogolem",
+            r"^gross$|gross (?:total|amount)|total gross|brutto\w*|\w+brutto|ttc|ogolem",
             r"(?:gesamt|rechnungs|end|gutschrifts?)(?:betrag|summe)|factuur(?:bedrag|totaal)",
-            r"totale? (?:facture|factura|fattura|documento)|totaalbedrag",
+            r"totale? (?:facture|factura|fattura|documento|general)|totaalbedrag",
         ),
     ),
     (
@@ -293,7 +301,8 @@ PARTIES = (
     (
         Party.SELLER,
         any_of(
-            r"^(?:from|bill(?:ed)? from|seller|supplier|vendor|issuer|service provider)$",
+            r"^(?:from|van|(?:bill|billed|invoice) from)$",
+            r"^(?:seller|supplier|vendor|issuer|service provider)$",
             r"^(?:\w+ ){0,2}(?:sold|issued|provided|supplied|billed) by$",
             r"^(?:verkaufer|lieferant|rechnungs(?:er)?steller|vendeur|fournisseur|emetteur)$",
             r"^(?:leverancier|verkoper|proveedor|emisor|fornitore|fornecedor|sprzedawca)$",
@@ -304,7 +313,7 @@ PARTIES = (
         any_of(
             r"^(?:(?:bill|billed|ship|shipped|sold|invoice|invoiced|deliver|issued|credit) )?to$",
             r"^(?:bill to|ship to|billing|shipping|delivery|invoice) address$|^(?:attn|attention)$",
-            r"^(?:customer|client|buyer|recipient|consignee)(?: name| details| address)?$",
+            r"^(?:customer|client|buyer|recipient|consignee)(?: name| details| address| bill to)?$",
             r"^(?:kaufer(?: \w+)?|kunde|\w*empfanger|(?:rechnungs|liefer)(?:adresse|anschrift))$",
             r"^(?:(?:prepared|invoice|receipt) for|auftraggeber|dat(?:os|i) del cliente)$",
             r"^(?:an|rechnung an|acheteur|destinataire|factur(?:e|er|ar) a|adresse (?:a|de \w+))$",
@@ -322,7 +331,8 @@ BEFORE_A_NAME = re.compile(
     re.IGNORECASE,
 )
 SELLER_FOLLOWS = re.compile(
-    r"(?:^(?:sold|issued|billed) by|^verkauft von|^vendu par|(?:trading|trade) name of"
+    r"(?:(?:^sold|^billed|^issued|invoice is issued) by|invoice from|^verkauft von|^vendu par"
+    r"|(?:trading|trade) name of"
     r"|handelsnaam van|nom commercial de|eine marke der)[ :]+(?=\w)",
     re.IGNORECASE,
 )
