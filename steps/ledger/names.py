@@ -14,7 +14,8 @@ LEGAL_FORM = re.compile(
     r"(?i:gmbh(?: & co\.?(?: kg(?:aa)?)?)?|(?:pvt|pty|pte|co)\.?,? ?ltd|(?:private )?limited|ltd"
     r"|inc|incorporated|corp|corporation|llc|llp|plc|sdn\.? ?bhd|bhd|s/b|sarl|s\.?r\.?l|s\.p\.a"
     r"|sp\. ?z ?o\. ?o|s\.r\.o|ug \(haftungsbeschränkt\)|ohg|gbr|eurl|sasu|bvba|lda|ltda|oy"
-    r"|ges\.?m\.?b\.?h|l\.l\.c|eirl|aktiengesellschaft|spółka akcyjna)"
+    r"|ges\.?m\.?b\.?h|l\.l\.c|eirl|s\.à ?r\.l|v\.o\.f|partg(?: mbb)?"
+    r"|aktiengesellschaft|spółka akcyjna)"
     r"|AG|KG|SE|EI|AB|A/S|ApS|SpA|S\.?A\.?S|S\.A\.R\.L|S\.?A|S\.?L|B\.?V|N\.?V|e\. ?[KV]|a\.G|& Co"
     r")(?![\w-])\.?"
 )

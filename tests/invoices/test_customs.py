@@ -86,6 +86,14 @@ def test_the_parties_may_stand_beside_their_labels(read):
     assert outcome.passed("supplier") == (SELLER,)
 
 
+def test_a_surcharge_that_is_listed_like_the_items_is_one(read):
+    table = "Code   Description      Amount\nA1     Pallet           400.00\n"
+    table += "A2     Fuel surcharge    21.70\n\n"
+    outcome = read((INVOICE[INVOICE.index("Description") : INVOICE.index("Subtotal")], table))
+
+    assert outcome.passed("lines", "charges") == (["400.00", "21.70"], [])
+
+
 def test_a_line_that_announces_the_total_is_no_item(read):
     outcome = read((HEADER, "We will collect   518.69\n\nWhat   How many   How much\n"))
     assert outcome.passed("lines") == (["196.00", "172.00", "53.70"],)

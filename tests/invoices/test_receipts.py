@@ -153,8 +153,9 @@ def test_the_price_of_a_single_thing_is_the_total_if_the_payment_comes_to_it(rea
     assert "total" in read((items, "PARKING  11.00\n")).doubted
 
 
-def test_a_brand_gives_way_to_the_company_that_is_said_to_own_it(read):
-    owned = ("KETTLEBY HARDWARE", "NUTS AND BOLTS\nOWNED BY KETTLEBY HARDWARE")
+@pytest.mark.parametrize("brand", ["NUTS AND BOLTS", "VIA FERRATA"])
+def test_a_brand_gives_way_to_the_company_that_is_said_to_own_it(read, brand):
+    owned = ("KETTLEBY HARDWARE", f"{brand}\nOWNED BY KETTLEBY HARDWARE")
     assert read(owned).passed("supplier") == ("KETTLEBY HARDWARE LTD",)
 
 

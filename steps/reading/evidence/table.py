@@ -69,7 +69,8 @@ def blocks_of(grid: Grid, figures: Sequence[Figure]) -> list[list[Item]]:
 
         item = _item(grid, row, header, above_is_free=row - 1 not in roles)
         # "Delivery  2  7.50  15.00" is an item, although "Delivery" can label a charge.
-        if item and (roles[row] is None or _is_counted(item, roles[row])):
+        is_listed = roles[row] is Sum.CHARGE and _fills_the_columns(grid, row, header)
+        if item and (roles[row] is None or is_listed or _is_counted(item, roles[row])):
             blocks[-1].append(item)
         elif roles[row] not in (None, Sum.ASIDE):
             blocks.append([])
@@ -78,6 +79,12 @@ def blocks_of(grid: Grid, figures: Sequence[Figure]) -> list[list[Item]]:
 
 def has_header(grid: Grid) -> bool:
     return any(_header_at(grid, row, {}) for row in range(len(grid.rows)))
+
+
+def _fills_the_columns(grid: Grid, row: int, header: Header) -> bool:
+    """Whether a row has a cell under each heading, which a mere label and its amount have not."""
+    cells = grid.rows[row]
+    return len(cells) == len(header) > 2 and overlap(cells[0], header[0][1]) > 0
 
 
 def _is_counted(item: Item, role: Sum | None) -> bool:

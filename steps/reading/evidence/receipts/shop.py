@@ -165,7 +165,7 @@ def _companies(grid: Grid) -> Iterator[_Name]:
     """Those named further down, which may own the shop."""
     for spot in grid.spots():
         if forms := list(LEGAL_FORM.finditer(spot.text)):
-            name = spot.text[: forms[-1].end()].rpartition(":")[2].strip()
+            name = words.OWNED_BY.sub("", spot.text[: forms[-1].end()]).rpartition(":")[2].strip()
             # "Qty Price Amount inc." heads a table.
             is_name = len(forms[-1].group()) > 2 and name_key(name) and not _is_heading(name)
             if is_name and not _is_another_party(grid, spot):
