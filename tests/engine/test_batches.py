@@ -71,3 +71,14 @@ def test_an_item_that_ran_alone_and_was_erased_is_not_done_again(engine, batch, 
 
     assert ledger == ["A"]
     assert all(isinstance(one, InputError) and "another key" in str(one) for one in outcomes)
+
+
+def test_an_items_key_is_the_one_that_earlier_releases_stored(engine, batch, files):
+    texts = Batch(engine, by_text, {}, "june", "clerk")
+    runs = [*batch.run_each(files(a="A")), *texts.run_each([{"text": "a"}] * 2)]
+
+    assert [run.as_json()["key"] for run in runs] == [
+        "june:9dc1920c7159926720ec9c87",
+        "june:fcf7579b2db13f7ef57cfc1b",
+        "june:fcf7579b2db13f7ef57cfc1b#2",
+    ]
