@@ -221,7 +221,7 @@ def test_a_schema_that_the_inbox_has_never_seen_is_usable_on_a_phone(
     page.get_by_role("button", name="Correct and approve").click()
 
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    claim = office.Claim(**ended(task.run_id).output)
+    claim = ended(task.run_id).output
     assert [(one.item, one.worth) for one in claim.damages] == [
         ("label printer", Decimal("215.50")),
         ("desk", Decimal("1099.90")),
