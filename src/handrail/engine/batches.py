@@ -56,7 +56,7 @@ class Batch:
         own = self._key_of(item, seen)
         if own in seen and self._has(self.key) and not self._has(own):
             try:
-                with suppress(starting.KeyTakenError):  # It was another item that ran alone.
+                with suppress(starting.OtherInputError):  # It was another item that ran alone.
                     return self._run(item, self.key)
             except ErasedError:
                 raise InputError(

@@ -6,6 +6,7 @@ machine in place of that.
 
 import hashlib
 import json
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from handrail.journal.journal import Journal
 from handrail.journal.records import Json, StoredFile
 
 SCHEME = "handrail-file:"
+_FILE_NAME = re.compile(rf'({SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
 
 
 def read_file(path: Path, limit: int) -> tuple[StoredFile, bytes]:
@@ -36,6 +38,11 @@ def read_file(path: Path, limit: int) -> tuple[StoredFile, bytes]:
 
 def reference(file: StoredFile) -> str:
     return f"{SCHEME}{file.digest}/{file.name}"
+
+
+def without_names(text: Json) -> Json:
+    """With each file known by its content alone."""
+    return _FILE_NAME.sub(r"\1", text)
 
 
 def as_given(text: Json, files: Sequence[StoredFile]) -> Json:

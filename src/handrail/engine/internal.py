@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from handrail.engine import decisions
 from handrail.engine.corrections import RefusedValueError, examine
-from handrail.engine.engine import RESUMABLE, Engine
+from handrail.engine.engine import Engine
 from handrail.engine.observer import Observer
 from handrail.engine.outlook import Outlook, outlook_for
 from handrail.engine.reviewers import Reviewer, actor, require_authority
@@ -31,8 +31,9 @@ class InternalEngine(Engine):
     ) -> None:
         self._own_observers, self._rehearsal = observers, rehearsal
         super().__init__(**options)
-        self.services = self._services = replace(self._services, rehearsal=rehearsal)
-        self.settings, self.journal, self.catalogue = self._settings, self._journal, self._catalogue
+        self.services = self._runner.services = replace(self._runner.services, rehearsal=rehearsal)
+        self.settings, self.journal = self.services.settings, self._journal
+        self.catalogue = self._runner.catalogue
 
     def launch(
         self,
@@ -44,22 +45,21 @@ class InternalEngine(Engine):
         start: bool = True,
     ) -> Run[T]:
         """`submit`, for a launcher."""
-        return self._submit(workflow, inputs, key=key, start=start, launcher=launcher)
+        return self._runner.submit(workflow, inputs, key=key, start=start, launcher=launcher)
 
     def resume(self, run_id: str, *, launcher: str | None = None) -> Run[Any]:
-        return self._continue(run_id, RESUMABLE, launcher)
+        return self._runner.resume(run_id, launcher)
 
     def wake(self, run_id: str, *, launcher: str | None = None) -> Run[Any]:
-        """Carry on a run if it can move and nobody else is at it."""
-        return self._wake(run_id, launcher)
+        return self._runner.wake(run_id, launcher)
 
     def carry_on(self, history: History) -> Run[Any]:
         """After news from outside: go on here, unless that would take its launcher's machine."""
-        return self._carry_on(history)
+        return self._runner.carry_on(history)
 
     def outlook(self, run_id: str) -> Outlook:
         """What today's code would make of an unfinished run. Nothing runs or is written."""
-        return outlook_for(self.services, self.journal.visit(run_id), self._load)
+        return outlook_for(self.services, self.journal.visit(run_id), self._runner.load)
 
     def outlooks(self, workflow: str | None = None) -> list[Outlook]:
         """For every run that goes on by itself or after a decision. A failed one does neither."""
@@ -75,17 +75,19 @@ class InternalEngine(Engine):
 
     def preview(self, task_id: str, value: object) -> tuple[Problem, ...]:
         """What the schema and the quick checks say to a correction. Nothing is decided."""
-        with self._at_task(task_id) as (run, task):
+        with self._runner.at_task(task_id) as (run, task):
             decisions.require_open(state_of(task))
             try:
-                examined = examine(run, self._load(run.history), state_of(task), value, slow=False)
+                examined = examine(
+                    run, self._runner.load(run.history), state_of(task), value, slow=False
+                )
             except RefusedValueError as refusal:
                 return refusal.problems
             return problems_of(examined.verdicts)
 
     def claim(self, task_id: str, *, by: Reviewer | str, release: bool = False) -> Task:
         """Tell others that someone is at a task. It bars nobody from deciding."""
-        with self._at_task(task_id) as (run, task):
+        with self._runner.at_task(task_id) as (run, task):
 
             def compose(_: History) -> list[e.Event]:
                 decisions.require_open(state_of(task))

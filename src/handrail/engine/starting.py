@@ -1,7 +1,6 @@
 """Turns what a caller gives into the inputs of a new run, or refuses it."""
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_json
 
-from handrail.engine.files import SCHEME, read_file, reference
+from handrail.engine.files import read_file, reference, without_names
 from handrail.engine.services import Services
 from handrail.errors import InputError
 from handrail.graph.codec import Codec, MisfitError
@@ -20,10 +19,8 @@ from handrail.graph.workflows import Workflow
 from handrail.journal.events import RunStarted
 from handrail.journal.records import Inputs, Json, StoredFile
 
-_FILE_NAME = re.compile(rf'({SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
 
-
-class KeyTakenError(InputError):
+class OtherInputError(InputError):
     """The key is that of a run with other input."""
 
 
@@ -38,7 +35,7 @@ class Given:
 
         def value(name: str, text: Json) -> Any:
             try:
-                return workflow.inputs[name].codec.decode(_FILE_NAME.sub(r"\1", text))
+                return workflow.inputs[name].codec.decode(without_names(text))
             except MisfitError:
                 return text
 
@@ -85,6 +82,13 @@ def accept(services: Services, workflow: Workflow[..., Any], values: Mapping[str
             ) from None
         given.inputs[name], given.values[name] = text, value
     return given
+
+
+def require_workflow(workflow: object) -> None:
+    if not isinstance(workflow, Workflow):
+        raise InputError(
+            f"{workflow!r} is not a workflow. Give a function declared with @workflow."
+        )
 
 
 def require_key(key: str) -> None:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
+from itertools import groupby
 
 from handrail.documents import Amount, find_currencies
 from steps.reading.evidence import vocabulary as words
 from steps.reading.evidence.grid import Grid, Spot
 from steps.reading.evidence.vocabulary import Sum, meaning
 
-_CENT = Decimal("0.01")
+CENT = Decimal("0.01")
+# No tax on sales comes near this share, so a larger one is the amount that was taxed.
+HIGHEST_TAX = Decimal("0.3")
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,12 @@ def rows_by_rate(
     grid: Grid, figures: Sequence[Figure]
 ) -> Iterator[tuple[Decimal, Decimal, Decimal]]:
     """The net, the tax and their sum, from each row that opens with a rate and bears it out."""
-    for row in dict.fromkeys(figure.row for figure in figures):
+    for row, on_row in groupby(figures, key=lambda figure: figure.row):
         rates = rates_in(grid.rows[row][0].text)
-        values = [value for figure in figures if figure.row == row for value in figure.values]
-        for rate, (net, tax) in zip(rates[:1], pairwise(values), strict=False):
-            if abs(net * rate / 100 - tax) <= _CENT:
+        values = [value for figure in on_row for value in figure.values]
+        if rates and len(values) > 1:
+            net, tax = values[:2]
+            if abs(net * rates[0] / 100 - tax) <= CENT:
                 yield net, tax, net + tax
 
 

@@ -8,17 +8,20 @@ from typing import NamedTuple
 from handrail import Problem
 from schemas.invoice import Charge, Invoice, Line
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.reading.evidence.figures import Figure, figures_of, rates_in, rows_by_rate
+from steps.reading.evidence.figures import (
+    CENT,
+    HIGHEST_TAX,
+    Figure,
+    figures_of,
+    rates_in,
+    rows_by_rate,
+)
 from steps.reading.evidence.grid import Grid, overlap
 from steps.reading.evidence.table import Item, blocks_of, has_header
 from steps.reading.evidence.vocabulary import Sum
 
-_CENT = Decimal("0.01")
 _ZERO = Decimal(0)
 _TOTALS = {Sum.GRAND_TOTAL: 3, Sum.TOTAL: 2, Sum.DUE: 1}
-
-# Of the total. No tax on sales comes near it, so a larger one is the amount that was taxed.
-_HIGHEST_TAX = Decimal("0.3")
 
 # The more combinations are tried, the likelier that one adds up by chance.
 _MOST_CHARGES = 3
@@ -106,7 +109,7 @@ class Sums:
         if self._has_gap(len(invoice.lines)):
             yield Problem("An amount seems to be missing from the last column.", "lines")
 
-        taxes, highest = [one for one in self.taxes() if one], abs(total) * _HIGHEST_TAX
+        taxes, highest = [one for one in self.taxes() if one], abs(total) * HIGHEST_TAX
         if not tax and taxes:
             yield Problem(f"The document shows a tax of {taxes[0]}, which is left out.", "tax")
         elif tax and invoice.net is None and (taxes != [tax] or abs(tax) > highest):
@@ -133,7 +136,7 @@ class Sums:
         # A table of taxes may have no label on its row. Then the rate confirms the tax.
         for net, rate in product(() if any(taxes) else self.nets(), self._rates):
             gap = total - net
-            if gap and gap in self.printed and abs(net * rate / 100 - gap) <= _CENT:
+            if gap and gap in self.printed and abs(net * rate / 100 - gap) <= CENT:
                 return Breakdown(net, gap)
 
         # Where prices include tax, so does the subtotal.
@@ -180,7 +183,7 @@ class Sums:
                 summed = _sum(lines)
                 for charges in _choices(others):
                     gaps = (summed + _sum(charges) - goal for goal in goals)
-                    if any(abs(gap) <= _CENT * (len(lines) // 2 + 1) for gap in gaps):
+                    if any(abs(gap) <= CENT * (len(lines) // 2 + 1) for gap in gaps):
                         return lines, [*charges, *later]
                 if later and summed + _sum(later) == total:
                     return lines, list(later)
@@ -230,7 +233,7 @@ class Sums:
         for charges in _choices(self._charges()):
             rest = total - _sum(charges)
             for net, tax in product(nets, taxes[:_MOST_RIVALS]):
-                if abs(net + (tax or _ZERO) - rest) <= _CENT:
+                if abs(net + (tax or _ZERO) - rest) <= CENT:
                     return Breakdown(net, tax, charges)
         return None
 
@@ -269,7 +272,7 @@ class Sums:
 def _triple(figure: Figure) -> bool:
     """Whether a row ends in net, tax and total."""
     values = figure.values[-3:]
-    return len(values) == 3 and abs(values[0] + values[1] - values[2]) <= _CENT
+    return len(values) == 3 and abs(values[0] + values[1] - values[2]) <= CENT
 
 
 def _choices(charges: Sequence[Charge]) -> Iterator[tuple[Charge, ...]]:

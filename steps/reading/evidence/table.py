@@ -10,12 +10,11 @@ from typing import NamedTuple
 from handrail.documents import Amount, Cell, find_currencies
 from schemas.invoice import Line
 from steps.reading.evidence import vocabulary as words
-from steps.reading.evidence.figures import Figure, rates_in
+from steps.reading.evidence.figures import CENT, Figure, rates_in
 from steps.reading.evidence.grid import Grid, Spot, overlap, part_of
 from steps.reading.evidence.vocabulary import Column, Sum, meaning, plain
 
 _MOST_COLUMNS = 12
-_CENT = Decimal("0.01")
 
 Header = Sequence[tuple[Column, Cell]]
 
@@ -243,7 +242,7 @@ def _factors(
 
 
 def _multiplies(quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
-    return bool(amount) and abs(abs(quantity * price) - abs(amount)) <= _CENT
+    return bool(amount) and abs(abs(quantity * price) - abs(amount)) <= CENT
 
 
 def _come_to(quantity: Decimal, price: Decimal, amount: Decimal, cells: Sequence[Cell]) -> bool:
@@ -252,7 +251,7 @@ def _come_to(quantity: Decimal, price: Decimal, amount: Decimal, cells: Sequence
     full = abs(quantity * price)
     changes = [Decimal(0), *(full * rate / 100 for rate in rates)]
     # The price may have been rounded for print.
-    leeway = _CENT + abs(quantity) * Decimal(10) ** min(-2, int(price.as_tuple().exponent)) / 2
+    leeway = CENT + abs(quantity) * Decimal(10) ** min(-2, int(price.as_tuple().exponent)) / 2
     return any(abs(abs(abs(amount) - full) - change) <= leeway for change in changes)
 
 

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 import handrail
 from handrail.engine import starting
-from handrail.engine.files import SCHEME
+from handrail.engine.files import without_names
 from handrail.engine.internal import InternalEngine
 from handrail.engine.views import history_of
 from handrail.errors import InputError
@@ -43,8 +43,6 @@ _NO_BEARING = tuple(
 Progress = Callable[[Evaluation, CaseRun | None], None]
 """Called as an evaluation begins, and after each of its runs."""
 
-_FILE_NAME = re.compile(rf'({SCHEME}[0-9a-f]{{64}})/(?:[^"\\]|\\.)*')
-
 
 def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
     """An evaluation with its cases read and found sound, but with no name or run yet."""
@@ -53,7 +51,7 @@ def plan(rehearsal: Rehearsal, file: Path, repeats: int = 1) -> Evaluation:
 
         def digest(case: Case) -> str:
             inputs = starting.accept(engine.services, workflow, case.input).inputs
-            given = [_FILE_NAME.sub(r"\1", inputs[name]) for name in sorted(case.input)]
+            given = [without_names(inputs[name]) for name in sorted(case.input)]
             setup = [] if case.setup is None else [json.dumps(case.setup, sort_keys=True)]
             return _digest([*given, *setup])
 

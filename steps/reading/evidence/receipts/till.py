@@ -8,7 +8,7 @@ from itertools import pairwise
 from handrail import Problem
 from schemas.invoice import Charge, Invoice, Line
 from steps.reading.evidence.candidates import REFUTED, Candidate, Shortlist
-from steps.reading.evidence.figures import rates_in
+from steps.reading.evidence.figures import CENT, HIGHEST_TAX, rates_in
 from steps.reading.evidence.grid import Grid
 from steps.reading.evidence.receipts import vocabulary as words
 from steps.reading.evidence.receipts.rows import Row, carried_to, labelled_by_place, rows_of
@@ -18,8 +18,6 @@ from steps.reading.evidence.table import Item
 from steps.reading.evidence.vocabulary import COLUMNS, meaning, plain
 
 _ZERO = Decimal(0)
-_CENT = Decimal("0.01")
-_HIGHEST_TAX = Decimal("0.3")
 
 
 class Till:
@@ -134,16 +132,16 @@ class Till:
         pairs = [
             pair for row in self._all if row.in_tax_table for pair in pairwise(row.values[-3:])
         ]
-        taxes += [min(pair) for pair in pairs if abs(sum(pair) - gross) <= _CENT]
+        taxes += [min(pair) for pair in pairs if abs(sum(pair) - gross) <= CENT]
         for tax in sorted(taxes, reverse=True):
-            for net in (gross - tax, gross - tax - _CENT, gross - tax + _CENT):
-                if net in printed and 0 < tax <= net * _HIGHEST_TAX:
+            for net in (gross - tax, gross - tax - CENT, gross - tax + CENT):
+                if net in printed and 0 < tax <= net * HIGHEST_TAX:
                     return net, tax
 
         # Where prices include it and no net is printed, the rate confirms the tax.
         for rate in rates_in(self._grid.text):
             for tax in taxes:
-                if tax and abs(gross * rate / (100 + rate) - tax) <= _CENT:
+                if tax and abs(gross * rate / (100 + rate) - tax) <= CENT:
                     return None, tax
         return None, None
 
@@ -164,4 +162,4 @@ class Till:
 
 def _is_near(value: Decimal, total: Decimal) -> bool:
     """As cash rounding leaves it."""
-    return 0 < abs(value - total) <= 5 * _CENT
+    return 0 < abs(value - total) <= 5 * CENT
