@@ -86,6 +86,12 @@ class Settings:
                 )
 
 
+def with_flags(section: Section, flags: Mapping[str, object]) -> Section:
+    """A flag that is None was not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    return section.model_copy(update=given)
+
+
 def _read(file: Path) -> dict[str, Any]:
     try:
         raw = file.read_bytes()

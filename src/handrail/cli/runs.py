@@ -2,7 +2,7 @@
 
 import sys
 import time
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
 import typer
 
@@ -21,10 +21,9 @@ from handrail.cli.options import (
     most_rows,
 )
 from handrail.cli.parsing import read_json
+from handrail.journal.status import Status
 
 app = group("List, show, resume, cancel and fork runs.")
-
-Status = Literal["running", "waiting", "completed", "rejected", "failed", "cancelled"]
 
 
 @app.command("list")

@@ -15,7 +15,8 @@ from handrail.errors import JournalError
 from handrail.graph.workflows import Workflow
 from handrail.journal import events as e
 from handrail.journal.history import History
-from handrail.journal.records import Failure, Status
+from handrail.journal.records import Failure
+from handrail.journal.status import Status
 
 Outcome = Callable[[History], list[e.Event]]
 

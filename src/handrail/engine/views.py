@@ -21,12 +21,12 @@ from handrail.journal.records import (
     Fate,
     Inputs,
     Json,
-    Status,
     TaskKind,
     Verdict,
     problems_of,
 )
 from handrail.journal.states import StepState, TaskState
+from handrail.journal.status import Status
 
 T = TypeVar("T")
 

@@ -31,11 +31,11 @@ from handrail.journal.records import (
     Record,
     SentRequest,
     Source,
-    Status,
     StoredFile,
     TaskKind,
     Verdict,
 )
+from handrail.journal.status import Status
 
 
 def _put(text: str, info: SerializationInfo) -> str:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Literal
 
 from handrail.journal import events as e
-from handrail.journal.records import Json, Status
+from handrail.journal.records import Json
 from handrail.journal.states import Done, Spent, StepState, TaskState
+from handrail.journal.status import Status
 
 ENDED: tuple[Status, ...] = ("completed", "rejected", "failed", "cancelled")
 

@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict
 from handrail.graph.policy import Policy
 from handrail.graph.problem import Problem
 
-Status = Literal["running", "waiting", "completed", "rejected", "failed", "cancelled"]
 Fate = Literal["passed", "repaired", "escalated", "failed"]
 TaskKind = Literal[
     "failed_check", "approval", "question", "unknown_effect", "budget", "stranded", "audit"

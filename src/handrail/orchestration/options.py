@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, NonNegativeInt, PositiveFloat, PositiveInt
 
-from handrail.settings import Settings
+from handrail.settings import Settings, with_flags
 
 INBOX_URL = "HANDRAIL_INBOX_URL"
 _USUAL_POOL = "handrail"
@@ -23,8 +23,7 @@ class PrefectOptions(BaseModel):
 
     @classmethod
     def of(cls, settings: Settings, **flags: object) -> Self:
-        given = {name: value for name, value in flags.items() if value is not None}
-        return settings.section("prefect", cls).model_copy(update=given)
+        return with_flags(settings.section("prefect", cls), flags)
 
 
 def deployment_name(flow: str, pool: str) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, BeforeValidator, Field, IPvAnyNetwork, PositiveFloat, PositiveInt
 
 from handrail.people.accounts import Role
-from handrail.settings import Settings
+from handrail.settings import Settings, with_flags
 
 ADDRESS_FILE = "inbox-address"
 
@@ -34,8 +34,7 @@ class InboxOptions(BaseModel):
 
     @classmethod
     def of(cls, settings: Settings, **flags: Any) -> Self:
-        given = {name: value for name, value in flags.items() if value is not None}
-        return settings.section("inbox", cls).model_copy(update=given)
+        return with_flags(settings.section("inbox", cls), flags)
 
     def model_post_init(self, _: Any) -> None:
         if self.proxy_header and not self.trusted_proxies:

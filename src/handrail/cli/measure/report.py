@@ -11,8 +11,6 @@ from handrail.cli.measure.options import Html, present, store
 from handrail.cli.options import AsJson, OfWorkflow
 from handrail.errors import InputError
 
-_USUAL_DAYS = 30
-
 
 def report(
     source: Annotated[
@@ -40,18 +38,19 @@ def report(
         raise InputError("--case has no page. Leave out --html.")
 
     if source == PRODUCTION:
-        _production(workflow, days or _USUAL_DAYS, html, as_json)
+        _production(workflow, days, html, as_json)
     elif case is not None:
         _case(source, case, as_json)
     else:
         show(store().find(source), html, as_json)
 
 
-def _production(only: str | None, days: int, html: Path | None, as_json: bool) -> None:
+def _production(only: str | None, days: int | None, html: Path | None, as_json: bool) -> None:
     from handrail.measure.production.outlines import workflow_names
-    from handrail.measure.production.overview import overview
+    from handrail.measure.production.overview import USUAL_DAYS, overview
     from handrail.measure.reports.production import production_report
 
+    days = days or USUAL_DAYS
     evaluations = store().by_workflow()
     with connect.engine() as engine:
         names = sorted({*workflow_names(engine.journal), *evaluations})

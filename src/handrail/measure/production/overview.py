@@ -17,6 +17,9 @@ from handrail.measure.production.truths import blamed_runs
 from handrail.measure.statistics.rates import Rate, binomial
 from handrail.wording import iso
 
+USUAL_DAYS = 30
+"""How far back a report looks, unless it is told."""
+
 DAY = 86400
 MOST_RUNS = 20_000
 _MOST_READ = 500

@@ -15,7 +15,8 @@ from handrail.engine.uploads import Upload, store_run
 from handrail.errors import InputError
 from handrail.exact_json import read_json
 from handrail.journal import listing
-from handrail.journal.records import Status, TaskKind
+from handrail.journal.records import TaskKind
+from handrail.journal.status import Status
 from handrail.web.api import shapes
 from handrail.web.context import SignedIn, TheInbox
 from handrail.web.faults import looking_up

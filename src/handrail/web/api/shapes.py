@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from handrail.journal.records import Action, Status, TaskKind
+from handrail.journal.records import Action, TaskKind
+from handrail.journal.status import Status
 
 TaskStatus = Literal["open", "decided", "withdrawn"]
 Moment = Annotated[str, Field(json_schema_extra={"format": "date-time"})]

@@ -11,7 +11,7 @@ from handrail.errors import InputError
 from handrail.measure.evaluation.store import Store
 from handrail.measure.evaluation.summary import summarise
 from handrail.measure.production.outlines import workflow_names
-from handrail.measure.production.overview import Selection, Which, overview, selected
+from handrail.measure.production.overview import USUAL_DAYS, Selection, Which, overview, selected
 from handrail.measure.reports import html
 from handrail.measure.reports.evaluation import evaluation_report
 from handrail.measure.reports.production import Addresses, production_report, runs_report
@@ -24,12 +24,10 @@ Days = Annotated[int, Query(ge=1, le=3660)]
 Name = Annotated[str, Query(pattern=r"^[^\x00]*$")]
 Moment = Annotated[float | None, Query(ge=0, le=1e11)]
 
-_USUAL_DAYS = 30
-
 
 @router.get("")
 def figures(
-    request: Request, inbox: TheInbox, workflow: Name = "", days: Days = _USUAL_DAYS
+    request: Request, inbox: TheInbox, workflow: Name = "", days: Days = USUAL_DAYS
 ) -> Response:
     evaluations = Store(inbox.engine.settings.home).by_workflow()
     names = list(dict.fromkeys([*workflow_names(inbox.engine.journal), *sorted(evaluations)]))
@@ -51,7 +49,7 @@ def runs(
     request: Request,
     inbox: TheInbox,
     workflow: Name,
-    days: Days = _USUAL_DAYS,
+    days: Days = USUAL_DAYS,
     which: Which = "all",
     step: str | None = None,
     since: Moment = None,
@@ -75,7 +73,7 @@ def evaluation(request: Request, inbox: TheInbox, name: str) -> Response:
 
     others = store.by_workflow().get(found.workflow, ())
     report = evaluation_report(found, summarise(found), (), others, _evaluation_address)
-    return _subpage(request, html.fragment(report), found.workflow, _USUAL_DAYS)
+    return _subpage(request, html.fragment(report), found.workflow, USUAL_DAYS)
 
 
 @router.get("/report.css")

@@ -13,7 +13,8 @@ from handrail.documents.parts import open_file
 from handrail.engine.views import Run, history_of
 from handrail.errors import HandrailError
 from handrail.journal import listing
-from handrail.journal.records import Status, StoredFile
+from handrail.journal.records import StoredFile
+from handrail.journal.status import Status
 from handrail.journal.tables import RunRow
 from handrail.measure.production.marks import mark_step, marks_of
 from handrail.people.story import story_of
