@@ -59,6 +59,11 @@ def label(name: object) -> str:
     return words[:1].upper() + words[1:]
 
 
-def past(action: str) -> str:
-    """What became of a task that took this action."""
+def past(action: str, kind: str) -> str:
+    """What became of a task that took this action.
+
+    An audit takes `approve` for a correction too, so that does not say that the result was right.
+    """
+    if (kind, action) == ("audit", "approve"):
+        return "audited"
     return _PAST.get(action, action)

@@ -236,6 +236,15 @@ def test_an_audit_records_a_correction(clerk, ask, engine):
     assert engine.get_run(task.run_id).output.supplier == "Acme"
 
 
+def test_history_does_not_call_a_result_approved_that_an_audit_found_wrong(clerk, ask):
+    clerk.decide(ask(office.audited), changes={"value.supplier": "Acme GmbH"})
+
+    history = clerk.page("/history").text
+
+    assert "Audited" in history
+    assert "Approved" not in history
+
+
 def test_a_budget_is_granted(clerk, engine, replies, ended):
     replies += [BAD, GOOD]
     (task,) = engine.run(office.thrifty, "A quote").tasks

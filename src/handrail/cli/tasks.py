@@ -74,7 +74,7 @@ def list_tasks(
 def _cells(row: "TaskRow") -> tuple[str, ...]:
     from handrail.wording import ago, past
 
-    outcome = f"{past(row.action)} by {row.decided_by}" if row.action else row.status
+    outcome = f"{past(row.action, row.kind)} by {row.decided_by}" if row.action else row.status
     last = row.reason if row.status == "open" else outcome
     return row.id, row.kind.replace("_", " "), ago(time.time() - row.opened_at), row.title, last
 

@@ -61,7 +61,7 @@ def record(
 
 def require_open(task: TaskState) -> None:
     if decided := task.decided:
-        done = past(decided.action)
+        done = past(decided.action, task.opened.kind)
         raise SettledError(f"Task {task.id} was already {done} by {decided.by.name}.")
     if task.withdrawn:
         raise SettledError(f"Task {task.id} was withdrawn. {task.withdrawn.why}")

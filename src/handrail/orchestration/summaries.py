@@ -131,4 +131,4 @@ def _outcome(task: Task) -> str:
     if not (decided := state_of(task).decided):
         return task.status
     mark = "" if decided.by.authenticated else " (unauthenticated)"
-    return f"{past(decided.action)} by {literal(decided.by.name)}{mark}"
+    return f"{past(decided.action, task.kind)} by {literal(decided.by.name)}{mark}"

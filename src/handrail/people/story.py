@@ -63,7 +63,7 @@ def deed(task: TaskState) -> str:
     if kind == "audit":
         return f"found the result {'wrong' if edited or decided.action == 'reject' else 'right'}"
     if decided.action != "approve":
-        return past(decided.action)
+        return past(decided.action, kind)
     if kind == "question":
         return "answered"
     first = ["corrected"] * edited + ["overrode the checks"] * bool(problems_of(decided.verdicts))
